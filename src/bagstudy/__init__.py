@@ -1,0 +1,1 @@
+"""What bagging does to regression trees."""
