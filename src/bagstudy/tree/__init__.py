@@ -1,0 +1,42 @@
+"""Exact regression trees, grown on many resamples of one table.
+
+`prepare` sorts a table once, `fit` grows a tree per seed on it, and `predict_each` or `predict_mean`
+runs the forest on `points`.
+"""
+
+import numpy as np
+
+from bagstudy.tree.fitting import fit, fit_counts
+from bagstudy.tree.forest import Forest, Node, nodes
+from bagstudy.tree.prediction import Points, points, predict_each, predict_mean
+from bagstudy.tree.resampling import Resampling, draw
+from bagstudy.tree.settings import Settings
+from bagstudy.tree.table import Table, prepare
+
+__all__ = [
+    "Forest",
+    "Node",
+    "Points",
+    "Resampling",
+    "Settings",
+    "Table",
+    "draw",
+    "fit",
+    "fit_counts",
+    "nodes",
+    "points",
+    "predict_each",
+    "predict_mean",
+    "prepare",
+    "warm",
+]
+
+
+def warm() -> None:
+    """Compile all that this package can run, so that later processes find it in the cache."""
+    x = np.arange(4.0).reshape(2, 2)
+    plan = Resampling(2, replace=True, rows=2)
+    draw(plan, 0)
+    forest = fit(prepare(x, x[0]), Settings(), plan, np.zeros(1, np.uint64))
+    predict_each(forest, points(x))
+    predict_mean(forest, points(x))

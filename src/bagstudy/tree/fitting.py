@@ -1,0 +1,144 @@
+"""Fit a forest: draw, grow, prune and store, tree after tree."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bagstudy.compiled import inline, kernel, step
+from bagstudy.tree import streams
+from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, join
+from bagstudy.tree.grower import grow
+from bagstudy.tree.pruning import prediction, prune
+from bagstudy.tree.resampling import Resampling, Urn, draw_counts, group_buffer, whole_numbers
+from bagstudy.tree.settings import FAMILIES, Settings, require_whole
+from bagstudy.tree.table import Table
+from bagstudy.tree.workspace import RIGHT, Rules, Workspace, workspace
+
+BATCH_NODES = 2**20  # a call into compiled code stores about so many nodes at most
+
+
+def fit(table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, threads: int = 1) -> Forest:
+    """One tree per seed, grown on `draw(plan, seed)`. The number of threads changes no byte."""
+    require_whole("threads", threads, 1)
+    seeds = np.array(seeds, np.uint64)
+    if seeds.ndim != 1 or not len(seeds):
+        raise ValueError("seeds must be a list with one seed per tree, and at least one")
+    fit_share: Callable = partial(_fit_share, table, _rules(table, settings), plan.urn(len(table.y)))
+    if threads == 1:
+        return join(fit_share(seeds))
+    with ThreadPoolExecutor(threads) as pool:
+        return join([part for parts in pool.map(fit_share, np.array_split(seeds, threads)) for part in parts])
+
+
+def fit_counts(
+    table: Table, settings: Settings, counts: ArrayLike | None = None, seed: int | np.uint64 = 0
+) -> Forest:
+    """One tree, on each row as often as `counts` says, or once. The seed breaks ties between features."""
+    rows = len(table.y)
+    copies = np.ones(rows, np.int64) if counts is None else whole_numbers("counts", counts)
+    if not copies.any():
+        raise ValueError("counts are all 0, so there is no row to fit")
+    everything = Resampling(1, replace=False, copies=copies, groups=np.zeros(len(copies), np.int64))
+    return fit(table, settings, everything, np.array([seed], np.uint64))
+
+
+def _rules(table: Table, settings: Settings) -> Rules:
+    if settings.family == "poisson" and table.lowest < 0:
+        raise ValueError(f"the poisson family needs y ≥ 0, but y goes down to {table.lowest:g}")
+    if settings.family == "gamma" and table.lowest <= 0:
+        raise ValueError(f"the gamma family needs y > 0, but y goes down to {table.lowest:g}")
+    cells = table.order.shape[1]
+    depth = cells if settings.max_depth is None else min(int(settings.max_depth), cells)
+    leaves = min(cells, 2 ** min(depth, 32))
+    return Rules(
+        family=FAMILIES.index(settings.family),
+        max_depth=depth,
+        max_leaves=min(leaves, int(settings.max_leaf_nodes or leaves)),
+        best_first=settings.max_leaf_nodes is not None,
+        min_split=int(max(settings.min_samples_split, 2 * settings.min_samples_leaf)),
+        min_leaf=int(settings.min_samples_leaf),
+        cp=float(settings.cp),
+        prior=float(settings.shrink) ** -2,
+        # The point of y's range that is nearest to 0: a large mean goes, and no small value is lost.
+        origin=min(max(0.0, table.lowest), table.highest) if settings.family == "normal" else 0.0,
+    )
+
+
+def _fit_share(table: Table, rules: Rules, urn: Urn, seeds: NDArray) -> list[Forest]:
+    work = workspace(table, rules, group_buffer(urn))
+    parts = []
+    while len(seeds):
+        room = min(len(seeds) * len(work.nodes), BATCH_NODES + len(work.nodes))
+        out = Forest(
+            starts=np.zeros(len(seeds) + 1, np.int64),
+            child=np.empty(room, np.uint32),
+            test=np.empty(room, np.uint32),
+            number=np.empty(room),
+            subsets=np.empty((room // 2, work.subsets.shape[1]), np.uint8),
+            levels=table.levels,
+        )
+        trees, subsets = _fit_batch(table, rules, urn, seeds, work, out)
+        if trees < 0:
+            raise ValueError("a resample holds no row: all the groups that it drew are empty")
+        used = out.starts[trees]
+        child, test, number = out.child[:used], out.test[:used], out.number[:used]
+        parts.append(Forest(out.starts[: trees + 1], child, test, number, out.subsets[:subsets], out.levels))
+        seeds = seeds[trees:]
+    return parts
+
+
+@kernel
+def _fit_batch(
+    table: Table, rules: Rules, urn: Urn, seeds: NDArray, work: Workspace, out: Forest
+) -> tuple[int, int]:
+    """Fit trees while `out` has room. Returns how many trees and subsets it holds."""
+    trees = subsets = 0
+    while trees < len(seeds) and out.starts[trees] + len(work.nodes) <= len(out.child):
+        draw_counts(urn, seeds[trees], work.stream, work.row_counts, work.group_counts)
+        streams.start(work.stream, seeds[trees], streams.TIES)
+        size = grow(table, rules, work)
+        if not work.nodes[0]["count"]:
+            return -1, 0
+        prune(table, rules, work, size)
+        subsets = _store(table, rules, work, out, trees, subsets)
+        trees += 1
+    return trees, subsets
+
+
+@step
+def _store(table: Table, rules: Rules, work: Workspace, out: Forest, tree: int, subsets: int) -> int:
+    """Copy what pruning left, level by level. Returns the number of subsets now stored."""
+    overall = work.nodes[0]["total"] / work.nodes[0]["weight"]
+    work.queue[0], done, size = 0, 0, 1
+    while done < size:
+        index, at = work.queue[done], out.starts[tree] + done
+        node = work.nodes[index]
+        done += 1
+        if not node["child"]:
+            out.child[at] = out.test[at] = 0
+            out.number[at] = rules.origin + prediction(rules, node, overall)
+            continue
+        work.queue[size], work.queue[size + 1] = node["child"], node["child"] + 1
+        out.child[at], size = size, size + 2
+        out.test[at] = node["feature"] << FLAG_BITS | MISSING_RIGHT * (node["missing"] == RIGHT)
+        if table.levels[node["feature"]]:
+            out.test[at] |= CATEGORY
+            for byte in range(out.subsets.shape[1]):
+                out.subsets[subsets, byte] = work.subsets[index, byte]
+            out.number[at], subsets = subsets, subsets + 1
+        else:
+            values = table.values[table.offsets[node["feature"]] :]
+            out.number[at] = _threshold(values[node["low"]], values[node["high"]])
+    out.starts[tree + 1] = out.starts[tree] + size
+    return subsets
+
+
+@inline
+def _threshold(low: float, high: float) -> float:
+    if np.isnan(high):
+        return np.inf
+    middle = low / 2 + high / 2
+    return middle if low <= middle < high else low

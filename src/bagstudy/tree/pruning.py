@@ -1,0 +1,48 @@
+"""Prune a grown tree by cost-complexity."""
+
+import numpy as np
+
+from bagstudy.compiled import inline, step
+from bagstudy.tree import losses
+from bagstudy.tree.table import Table
+from bagstudy.tree.workspace import Rules, Workspace
+
+ROUNDING = 1e-13  # means that differ by less than this, relative to their size, are equal
+
+
+@inline
+def prediction(rules: Rules, node: np.void, overall: float) -> float:
+    return losses.leaf_value(rules.family, node["weight"], node["total"], rules.prior, overall)
+
+
+@step
+def prune(table: Table, rules: Rules, work: Workspace, size: int) -> None:
+    """Keep the smallest subtree that minimises deviance + cp · (the root's deviance) · leaves.
+
+    From the leaves up, a node's gain becomes what its best subtree saves, net of that price per split.
+    """
+    family, overall = rules.family, work.nodes[0]["total"] / work.nodes[0]["weight"]
+    price = rules.cp * _root_deviance(table, rules, work, overall) if rules.cp and size > 1 else 0.0
+    for index in range(size - 1, -1, -1):
+        node, saving = work.nodes[index], 0.0
+        if node["child"]:
+            mu, saving = prediction(rules, node, overall), -price
+            for child in work.nodes[node["child"] : node["child"] + 2]:
+                own = prediction(rules, child, overall)
+                saving += child["gain"]
+                if abs(own - mu) > ROUNDING * abs(mu):
+                    saving += losses.deviance(family, child["weight"], child["total"], mu)
+                    saving -= losses.deviance(family, child["weight"], child["total"], own)
+        if saving <= 0:
+            node["child"] = 0
+        node["gain"] = max(saving, 0.0)
+
+
+@inline
+def _root_deviance(table: Table, rules: Rules, work: Workspace, overall: float) -> float:
+    result = 0.0
+    for row in range(len(table.y)):
+        if work.row_counts[row]:
+            weight = work.row_counts[row] * table.exposure[row]
+            result += losses.deviance(rules.family, weight, weight * (table.y[row] - rules.origin), overall)
+    return result

@@ -1,0 +1,40 @@
+"""What a user can choose about a tree."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+FAMILIES = ("normal", "poisson", "gamma")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The loss, the limits on growth, and the pruning. Size limits count a row as often as it is drawn."""
+
+    family: str = "normal"
+    max_depth: int | None = None
+    max_leaf_nodes: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    cp: float = 0.0
+    shrink: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.family not in FAMILIES:
+            raise ValueError(f"family must be one of {', '.join(FAMILIES)}, not {self.family!r}")
+        if self.max_depth is not None:
+            require_whole("max_depth", self.max_depth, 0)
+        if self.max_leaf_nodes is not None:
+            require_whole("max_leaf_nodes", self.max_leaf_nodes, 1)
+        require_whole("min_samples_split", self.min_samples_split, 2)
+        require_whole("min_samples_leaf", self.min_samples_leaf, 1)
+        if not (isinstance(self.cp, Real) and 0 <= self.cp < math.inf):
+            raise ValueError(f"cp must be a number of at least 0, not {self.cp!r}")
+        if not (isinstance(self.shrink, Real) and self.shrink > 0):
+            raise ValueError(f"shrink must be a positive number, not {self.shrink!r}")
+
+
+def require_whole(name: str, value: object, least: int) -> None:
+    """Refuse anything but a whole number of at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
