@@ -25,6 +25,15 @@ class Forest(NamedTuple):
     def trees(self) -> int:
         return len(self.starts) - 1
 
+    def member(self, index: int) -> "Forest":
+        """One of the trees, as a forest that shares these arrays."""
+        if not -self.trees <= index < self.trees:
+            raise IndexError(f"there is no tree {index} in a forest of {self.trees}")
+        start, stop = self.starts[index % self.trees :][:2]
+        own = slice(start, stop)
+        starts = np.array([0, stop - start])
+        return Forest(starts, self.child[own], self.test[own], self.number[own], self.subsets, self.levels)
+
 
 class Node(NamedTuple):
     """A leaf has only a value. A split has a threshold (left if x ≤ it) or the levels that go left."""
@@ -46,8 +55,8 @@ def has_bit(subset: NDArray[np.uint8], level: int) -> int:
 
 def nodes(forest: Forest, index: int = 0) -> list[Node]:
     """The nodes of one tree, root first. `left` and `right` are places in this list."""
-    index = range(forest.trees)[index]
-    return [_node(forest, at) for at in range(forest.starts[index], forest.starts[index + 1])]
+    member = forest.member(index)
+    return [_node(member, at) for at in range(len(member.child))]
 
 
 def _node(forest: Forest, at: int) -> Node:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from bagstudy.tree.resampling import whole_numbers
 
+HUGE = 1e60
 CELLS_PER_BIN = 16  # a numeric feature is binned when its values are shared by so many cells on average
 
 
@@ -27,6 +28,10 @@ class Table(NamedTuple):
     offsets: NDArray[np.int64]
     line: NDArray[np.int64]  # per feature: its line of `order`, or -1 if it is scanned by bins
     order: NDArray[np.uint32]  # [line, position]: the cells in ascending order of a feature
+
+    def cell_features(self) -> NDArray[np.float64]:
+        """The row of x that each cell stands for."""
+        return self.values[self.offsets[:-1, None] + self.ranks].T
 
 
 def prepare(
@@ -74,6 +79,8 @@ def _check_rows(x: NDArray, y: NDArray, exposure: NDArray) -> None:
         raise ValueError(f"y is missing or infinite in {np.sum(~np.isfinite(y))} rows")
     if not (usable := np.isfinite(exposure) & (exposure > 0)).all():
         raise ValueError(f"exposure must be positive and finite, and is not in {np.sum(~usable)} rows")
+    if max(np.abs(y).max(), exposure.max()) > HUGE:
+        raise ValueError(f"y or exposure exceeds {HUGE:g}, so that squares would overflow: rescale it")
 
 
 def _rank(column: NDArray, index: int, levels: int) -> tuple[NDArray, NDArray]:

@@ -1,0 +1,141 @@
+"""A bag of trees."""
+
+import math
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.validation import check_is_fitted
+
+from bagstudy import tree
+from bagstudy.estimators.base import ForestRegressor
+from bagstudy.estimators.out_of_bag import OutOfBag, Training, out_of_bag
+from bagstudy.tree.settings import require_whole
+
+
+class BaggedTreesRegressor(ForestRegressor):
+    """The mean of trees grown on resamples of the rows.
+
+    A weight is an exposure: it weights the loss, and never a row's chance of being drawn.
+
+    Parameters
+    ----------
+    n_estimators : int
+        The number of trees.
+    replace : bool
+        Whether resamples are drawn with replacement.
+    fraction : float
+        A resample holds round(fraction * n) of the n rows or groups. Above 1 only with replacement.
+    n_jobs : int or None
+        Threads for fitting and predicting; -1 is one per core. They change no result.
+    family, max_depth, max_leaf_nodes, min_samples_split, min_samples_leaf, cp, shrink
+        As in `TreeRegressor`. Size limits count a row as often as it is drawn.
+    random_state : int, RandomState or None
+        Seeds the resamples. A larger bag with the same seed starts with the same trees.
+
+    Attributes
+    ----------
+    forest_ : bagstudy.tree.Forest
+        The fitted trees.
+    categories_ : list
+        Each column's levels, or None for a numeric column.
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 50,
+        replace: bool = True,
+        fraction: float = 1.0,
+        n_jobs: int | None = None,
+        family: str = "normal",
+        max_depth: int | None = None,
+        max_leaf_nodes: int | None = None,
+        min_samples_split: int = 2,
+        min_samples_leaf: int = 1,
+        cp: float = 0,
+        shrink: float = 1,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.replace = replace
+        self.fraction = fraction
+        self.n_jobs = n_jobs
+        self.family = family
+        self.max_depth = max_depth
+        self.max_leaf_nodes = max_leaf_nodes
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.cp = cp
+        self.shrink = shrink
+        self.random_state = random_state
+
+    def fit(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Grow the trees. Rows of weight 0 are left out. With `groups`, resamples draw whole groups."""
+        settings = self._settings()
+        self._check_bagging()
+        table, used = self._prepare(X, y, sample_weight)
+        plan, seeds = self._plan(used, groups), self._seeds(self.n_estimators)
+        self.forest_ = tree.fit(table, settings, plan, seeds, effective_n_jobs(self.n_jobs))
+        self._out_of_bag: Training | OutOfBag = Training(table, plan, seeds, used)
+        return self
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """The mean of the trees' predictions, per unit of exposure."""
+        points = self._points(X)
+        return tree.predict_mean(self.forest_, points, effective_n_jobs(self.n_jobs))
+
+    def staged_predict(self, X: Any) -> Iterator[NDArray[np.float64]]:
+        """The predictions of the first tree, of the first two, and so on up to the whole bag."""
+        points, total = self._points(X), np.zeros(1)
+        for index in range(self.forest_.trees):
+            total = total + tree.predict_mean(self.forest_.member(index), points)
+            yield total / (index + 1)
+
+    def rules(self, index: int) -> str:
+        """One of the trees as indented rules."""
+        return self._rules(index)
+
+    @property
+    def oob_prediction_(self) -> NDArray[np.float64]:
+        """Each training row's mean prediction from the trees that did not draw it; NaN if there are none."""
+        return self._settle().prediction
+
+    @property
+    def oob_trees_(self) -> NDArray[np.int64]:
+        """How many trees stand behind each row's `oob_prediction_`."""
+        return self._settle().trees
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self.__sklearn_is_fitted__():
+            self._settle()  # so that a pickle holds no training rows
+        return super().__getstate__()
+
+    def _settle(self) -> OutOfBag:
+        """Out-of-bag predictions are made on first use, after which the training table is let go."""
+        check_is_fitted(self)
+        if isinstance(self._out_of_bag, Training):
+            self._out_of_bag = out_of_bag(self.forest_, self._out_of_bag)
+        return self._out_of_bag
+
+    def _check_bagging(self) -> None:
+        require_whole("n_estimators", self.n_estimators, 1)
+        if not isinstance(self.replace, bool | np.bool_):
+            raise ValueError(f"replace must be True or False, not {self.replace!r}")
+        if not (isinstance(self.fraction, Real) and 0 < self.fraction < math.inf):
+            raise ValueError(f"fraction must be a positive number, not {self.fraction!r}")
+        if self.fraction > 1 and not self.replace:
+            raise ValueError(f"without replacement, fraction must be at most 1, not {self.fraction!r}")
+
+    def _plan(self, used: NDArray[np.bool_], groups: ArrayLike | None) -> tree.Resampling:
+        rows = units = int(used.sum())
+        if groups is not None:
+            if np.shape(groups) != used.shape:
+                raise ValueError(f"X has {len(used)} rows, but groups has shape {np.shape(groups)}")
+            names, groups = np.unique(np.asarray(groups)[used], return_inverse=True)
+            units = len(names)
+        return tree.Resampling(max(1, round(self.fraction * units)), self.replace, groups=groups, rows=rows)

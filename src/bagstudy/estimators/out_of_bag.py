@@ -1,0 +1,36 @@
+"""Predict each training row by the trees that did not draw it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bagstudy import tree
+
+
+class Training(NamedTuple):
+    """What it takes to draw a bag's resamples again."""
+
+    table: tree.Table
+    plan: tree.Resampling
+    seeds: NDArray[np.uint64]
+    used: NDArray[np.bool_]  # per row of X: is it in the table?
+
+
+class OutOfBag(NamedTuple):
+    prediction: NDArray[np.float64]  # NaN where `trees` is 0
+    trees: NDArray[np.int64]
+
+
+def out_of_bag(forest: tree.Forest, training: Training) -> OutOfBag:
+    table, plan, seeds, used = training
+    cells = tree.points(table.cell_features())
+    total, trees = np.zeros(len(table.y)), np.zeros(len(table.y), np.int64)
+    for index, seed in enumerate(seeds):
+        left_out = tree.draw(plan, seed) == 0
+        total += left_out * tree.predict_mean(forest.member(index), cells)[table.cell]
+        trees += left_out
+    result = OutOfBag(np.full(len(used), np.nan), np.zeros(len(used), np.int64))
+    result.prediction[used] = total / np.where(trees, trees, np.nan)
+    result.trees[used] = trees
+    return result
