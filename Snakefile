@@ -1,0 +1,42 @@
+"""bagstudy: what bagging does to a learner on a problem, and how sure that is.
+
+simulate or read_table ─┬─ fit_single ────┬─ aggregate ─┬─ summarise ─ claims, draw ─ render
+                        └─ fit_bootstrap ─┴─ score ─────┘
+"""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+# Study files named on the command line are relative to the current folder, the shipped ones to this file.
+STUDY_FOLDER = Path() if "studies" in config else Path(workflow.basedir)
+
+
+configfile: Path(workflow.basedir, "config/config.yaml")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/prepare.smk"
+include: "workflow/rules/fit.smk"
+include: "workflow/rules/measure.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        plan.results(),
+    message:
+        "All results are up to date"
+
+
+onstart:
+    plan.write_specs()
+
+
+onsuccess:
+    plan.tidy()
+
+
+onerror:
+    atexit.unregister(print_report_path)

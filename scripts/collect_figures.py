@@ -1,0 +1,5 @@
+"""Gather this run's figures in one folder."""
+
+from bagstudy.pipeline import report_steps, runner
+
+runner.run(report_steps.collect_figures)

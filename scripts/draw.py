@@ -1,0 +1,5 @@
+"""Draw and export the figures of a study, or of the whole run."""
+
+from bagstudy.pipeline import report_steps, runner
+
+runner.run(report_steps.draw)

@@ -1,0 +1,5 @@
+"""Turn a study's sums into estimates with standard errors."""
+
+from bagstudy.pipeline import measure_steps, runner
+
+runner.run(measure_steps.summarise)

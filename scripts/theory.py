@@ -1,0 +1,5 @@
+"""Measure what involves no learner: the bootstrap itself, and the functionals."""
+
+from bagstudy.pipeline import measure_steps, runner
+
+runner.run(measure_steps.theory)

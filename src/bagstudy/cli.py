@@ -1,0 +1,74 @@
+"""The `bagstudy` command. It only launches the workflow."""
+
+import argparse
+import json
+import os
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from bagstudy.home import HOME
+
+PROFILES = HOME / "workflow/profiles"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bagstudy", description="Does bagging help, and how sure is that?")
+    parser.add_argument("--version", action="version", version=f"bagstudy {version('bagstudy')}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser(
+        "run",
+        help="run studies in the current folder",
+        usage="bagstudy run [STUDY.yaml ...] [--cores N] [--profile slurm|generic] [Snakemake's options]",
+        description="Runs the study files, or without any the two documents' studies. Other options go to Snakemake.",
+        allow_abbrev=False,
+    )
+    init = commands.add_parser("init", help="write a study file to start from")
+    init.add_argument("path", nargs="?", type=Path, default=Path("study.yaml"))
+    init.add_argument(
+        "--data", action="store_true", help="a study of a table, with a made-up portfolio beside it"
+    )
+    commands.add_parser("schema", help="print the JSON Schema of study files")
+    arguments, others = parser.parse_known_args()
+    if arguments.command == "run":
+        command = [sys.executable, "-P", "-m", "snakemake", *snakemake_arguments(others)]
+        os.execv(sys.executable, command)
+    if others:
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    if arguments.command == "schema":
+        from bagstudy.study.editors import json_schema
+
+        print(json.dumps(json_schema(), indent=2, ensure_ascii=False))
+    else:
+        from bagstudy.starter import write_starter
+
+        try:
+            print(write_starter(arguments.path, arguments.data))
+        except FileExistsError as error:
+            sys.exit(f"Error: {error.filename} exists already, and is left as it is. Name another file.")
+        except OSError as error:
+            sys.exit(f"Error: {error}")
+
+
+def snakemake_arguments(given: list[str]) -> list[str]:
+    """Study files are the words before the first option, and any later YAML file that is no option's value."""
+    studies: list[str] = []
+    options: list[str] = []
+    for word in given:
+        follows_file_option = bool(options) and any(part in options[-1] for part in ("configfile", "profile"))
+        is_yaml = word.lower().endswith((".yaml", ".yml")) and "=" not in word and not follows_file_option
+        if not word.startswith("-") and (not options or is_yaml):
+            studies.append(word)
+        else:
+            options += word.split("=", 1) if word.startswith(("--profile=", "--config=")) else [word]
+    for at, word in enumerate(options[:-1]):
+        if word == "--profile" and options[at + 1] in ("slurm", "generic"):
+            options[at + 1] = str(PROFILES / options[at + 1])
+    if not any(word.startswith(("--cores", "-c", "--jobs", "-j", "--profile")) for word in options):
+        options += ["--cores", "all"]
+    if studies:
+        if not {"--config", "-C"} & set(options):
+            options.append("--config")
+        last = max(at for at, word in enumerate(options) if word in ("--config", "-C"))
+        options.insert(last + 1, f"studies={json.dumps(studies, ensure_ascii=False)}")
+    return ["--snakefile", str(HOME / "Snakefile"), *options]

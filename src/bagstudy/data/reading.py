@@ -1,0 +1,107 @@
+"""From a file to the named columns, with each row's number."""
+
+import gzip
+import shutil
+import tempfile
+import unicodedata
+import zlib
+from pathlib import Path
+
+import duckdb
+import fastexcel
+import polars as pl
+import polars.selectors as cs
+
+from bagstudy.errors import StudyError, suggest
+
+ROW = "\0row"  # no file has a column of this name
+TITLE_ROWS = 50  # the most rows that may stand above the header
+
+
+def read_columns(path: Path, wanted: dict[str, str], encoding: str, sheet: str | None) -> pl.DataFrame:
+    """`wanted` maps each column to the key that names it. Rows count from 1, below the header."""
+    try:
+        match path.suffix.lower():
+            case ".parquet" | ".pq":
+                table = pl.read_parquet(path, glob=False)
+                header = table.columns
+            case ".xlsx" | ".xlsm":
+                table, header = _read_xlsx(path, wanted, sheet)
+            case _:
+                cells = _read_csv(path, encoding)
+                at, header = _find_header(cells, wanted)
+                table = cells.slice(at + 1)
+    except UnicodeError:
+        raise StudyError(
+            f"data.encoding: {path.name} is not {encoding} text. Name its encoding: cp1252 for most "
+            "files from Windows, utf-16 for Excel's Unicode text."
+        ) from None
+    except (
+        duckdb.Error,
+        fastexcel.FastExcelError,
+        pl.exceptions.PolarsError,
+        OSError,
+        EOFError,
+        zlib.error,
+    ) as error:
+        cause = " ".join(str(error).split("\nPossible")[0].split("\nThe search space")[0].split())[:400]
+        raise StudyError(f"data.path: {path.name} cannot be read as a table. {cause}") from None
+    places = {name: _place(name, key, [_plain(cell) for cell in header]) for name, key in wanted.items()}
+    text = cs.string(include_categorical=True) | cs.enum() | cs.temporal()
+    table = table.with_columns(text.cast(pl.String).str.strip_chars().str.normalize("NFC").replace("", None))
+    filled = table.with_row_index(ROW, offset=1).filter(pl.any_horizontal(pl.exclude(ROW).is_not_null()))
+    return filled.select(ROW, *(pl.nth(place + 1).alias(name) for name, place in places.items()))
+
+
+def _read_csv(path: Path, encoding: str) -> pl.DataFrame:
+    """Every cell as text. DuckDB finds the separator; it reads UTF-8, so it is handed a copy in that."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "table.csv")
+        with opener(path, "rt", encoding=encoding) as source, copy.open("w", encoding="utf-8") as target:
+            shutil.copyfileobj(source, target)
+        settings = {"threads": pl.thread_pool_size(), "autoinstall_known_extensions": False}
+        with duckdb.connect(config=settings) as database:  # type: ignore[arg-type]
+            return pl.DataFrame(
+                database.read_csv(str(copy), header=False, all_varchar=True, quotechar='"', comment="")
+            )
+
+
+def _read_xlsx(path: Path, wanted: dict[str, str], sheet: str | None) -> tuple[pl.DataFrame, list[str]]:
+    book = fastexcel.read_excel(path)
+    if sheet is not None and sheet not in book.sheet_names:
+        raise StudyError(
+            f"data.sheet: {path.name} has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}"
+        )
+    top = book.load_sheet(sheet or 0, header_row=None, skip_rows=0, n_rows=TITLE_ROWS + 1, dtypes="string")
+    at, header = _find_header(pl.DataFrame(top), wanted)
+    return pl.DataFrame(book.load_sheet(sheet or 0, header_row=at, schema_sample_rows=None)), header
+
+
+def _find_header(cells: pl.DataFrame, wanted: dict[str, str]) -> tuple[int, list[str]]:
+    """The first row that holds the most of the wanted names, and failing that the first full one."""
+    rows = [[cell or "" for cell in row] for row in cells.head(TITLE_ROWS + 1).rows()]
+    if not rows:
+        raise StudyError("data.path: the file is empty.")
+    names = {_plain(name) for name in wanted}
+    at = max(
+        range(len(rows)), key=lambda i: (len(names & set(map(_plain, rows[i]))), sum(map(bool, rows[i])))
+    )
+    return at, rows[at]
+
+
+def _plain(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def _place(name: str, key: str, header: list[str]) -> int:
+    if (count := header.count(_plain(name))) == 1:
+        return header.index(_plain(name))
+    if count:
+        raise StudyError(f"{key}: the table has {count} columns named {name!r}; rename all but one.")
+    if len(header) == 1:
+        raise StudyError(
+            f"data.path: the file reads as the one column {header[0][:80]!r}. Each row must have the same "
+            "number of cells, with quotes around any cell that holds the separator."
+        )
+    raise StudyError(f"{key}: the table has no column {name!r}. {suggest(name, filter(None, header))}")

@@ -1,0 +1,17 @@
+"""The error that users see."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class StudyError(Exception):
+    """A mistake in a study file or its data. Shown as one message, without a traceback."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that names the nearest of `choices`, or lists them when none is near."""
+    known = {choice.casefold(): choice for choice in choices}
+    if near := difflib.get_close_matches(word.casefold(), known, n=1):
+        return f"Did you mean {known[near[0]]!r}?"
+    names = list(known.values())
+    return f"Choose from: {', '.join(names[:30])}{', …' if len(names) > 30 else ''}."

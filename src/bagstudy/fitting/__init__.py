@@ -1,0 +1,1 @@
+"""Fitting learners to resamples, and turning their predictions into bags and losses."""

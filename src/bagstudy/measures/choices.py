@@ -1,0 +1,26 @@
+"""What each fold's inner split picks, without a look at the rows that the fold is judged on."""
+
+from typing import NamedTuple
+
+from bagstudy.job import ladder
+from bagstudy.measures.estimate import Model
+
+ENOUGH = 0.9  # of the whole bag's gain over the best single model
+
+
+class Choice(NamedTuple):
+    single: Model
+    bag: Model
+    enough: int | None  # the trees from which the bag keeps most of its gain; None if it has none
+
+
+def choose(errors: dict[Model, float], trees: int) -> Choice:
+    single = min((model for model in errors if model.kind == "single"), key=errors.__getitem__)
+    bag = min((model for model in errors if model.trees == trees), key=errors.__getitem__)
+    gain = errors[single] - errors[bag]
+    enough = None
+    for count in reversed(ladder(trees)):
+        if gain <= 0 or errors[single] - errors[bag._replace(trees=count)] < ENOUGH * gain:
+            break
+        enough = count
+    return Choice(single, bag, enough)

@@ -1,0 +1,114 @@
+"""A number that knows its own noise, so that differences are paired without further care."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from bagstudy.job import Resample
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """`noise` holds, per independent source of noise, the share of each of its units in the error.
+
+    The squares of all shares sum to the squared standard error. Estimates that share a source combine
+    unit by unit, which pairs them; nonlinear operations follow the delta method.
+    """
+
+    value: float
+    noise: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def jackknife(cls, value: float, left_out: dict[str, np.ndarray]) -> "Estimate":
+        """From the values that the estimate takes when each unit of a source is left out in turn."""
+        shares = {
+            source: (v.mean() - v) * math.sqrt(1 - 1 / len(v)) for source, v in left_out.items() if len(v)
+        }
+        return cls(float(value), shares)
+
+    @classmethod
+    def ratio(cls, sums: np.ndarray, counts: np.ndarray, source: str) -> "Estimate":
+        """The mean of observations that come in independent clusters, from each cluster's sum and count."""
+        total, clusters = counts.sum(), np.count_nonzero(counts)
+        if clusters < 2:
+            return cls(float(sums.sum() / total) if total else math.nan, {source: np.full(len(sums), np.nan)})
+        value = sums.sum() / total
+        return cls(
+            float(value), {source: (sums - value * counts) / total * math.sqrt(clusters / (clusters - 1))}
+        )
+
+    @property
+    def se(self) -> float:
+        return math.sqrt(sum(self._variances()))
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        """Satterthwaite's approximation."""
+        variances = self._variances()
+        if not (total := sum(variances)) > 0:
+            return math.inf
+        units = [np.count_nonzero(shares) for shares in self.noise.values()]
+        return 1 / sum((v / total) ** 2 / max(n - 1, 1) for v, n in zip(variances, units, strict=True))
+
+    def interval(self, comparisons: int = 1) -> tuple[float, float]:
+        """A Student interval such that all of `comparisons` hold together 95% of the time (Bonferroni)."""
+        from scipy.special import stdtrit
+
+        half = self.se * float(stdtrit(min(self.degrees_of_freedom, 1e6), 1 - 0.025 / comparisons))
+        return self.value - half, self.value + half
+
+    def log_abs(self) -> "Estimate":
+        return self._linear(math.log(abs(self.value)), 1 / self.value, Estimate(0), 0)
+
+    def __add__(self, other: "Estimate | float") -> "Estimate":
+        other = _exact(other)
+        return self._linear(self.value + other.value, 1, other, 1)
+
+    def __sub__(self, other: "Estimate | float") -> "Estimate":
+        other = _exact(other)
+        return self._linear(self.value - other.value, 1, other, -1)
+
+    def __mul__(self, other: "Estimate | float") -> "Estimate":
+        other = _exact(other)
+        return self._linear(self.value * other.value, other.value, other, self.value)
+
+    def __truediv__(self, other: "Estimate | float") -> "Estimate":
+        other = _exact(other)
+        if not other.value:
+            return UNKNOWN
+        return self._linear(
+            self.value / other.value, 1 / other.value, other, -self.value / other.value / other.value
+        )
+
+    def __neg__(self) -> "Estimate":
+        return self * -1
+
+    def _linear(self, value: float, slope: float, other: "Estimate", other_slope: float) -> "Estimate":
+        noise = {source: slope * shares for source, shares in self.noise.items()}
+        for source, shares in other.noise.items():
+            noise[source] = noise.get(source, 0) + other_slope * shares
+        return Estimate(value, noise)
+
+    def _variances(self) -> list[float]:
+        return [float(np.square(shares).sum()) for shares in self.noise.values()]
+
+
+UNKNOWN = Estimate(math.nan, {"unknown": np.array([math.nan])})
+
+
+def _exact(value: Estimate | float) -> Estimate:
+    return value if isinstance(value, Estimate) else Estimate(value)
+
+
+class Model(NamedTuple):
+    """A model as a row of `estimates.csv` names it, within one problem."""
+
+    learner: str | None
+    kind: str
+    resample: Resample | None = None
+    trees: int | None = None
+
+
+Measures = dict[tuple[Model, str], Estimate]

@@ -1,0 +1,1 @@
+"""Planning a run, and the steps that its jobs carry out. Nothing here imports Snakemake."""

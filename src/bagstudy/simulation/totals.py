@@ -1,0 +1,40 @@
+"""Sums over replicates that come out the same however the replicates are batched."""
+
+import math
+from collections.abc import Hashable
+
+import numpy as np
+
+from bagstudy.job import GROUPS
+
+_BITS = 40
+
+
+class Totals:
+    """Per key, one sum for each group of replicates.
+
+    Each term is first rounded to a multiple of unit / 2⁴⁰. Such numbers add up without rounding, so the
+    order of the additions, and with it the number of cores and the history of a study, leaves no trace.
+    """
+
+    def __init__(self) -> None:
+        self.sums: dict[Hashable, dict[int, np.ndarray]] = {}
+
+    def add(self, key: Hashable, replicate: int, value: np.ndarray | float, unit: float = 1.0) -> None:
+        step = 2.0 ** (math.frexp(unit)[1] - _BITS)
+        self._add(key, replicate % GROUPS, np.rint(np.asarray(value) / step) * step)
+
+    def merge(self, other: "Totals") -> None:
+        for key, groups in other.sums.items():
+            for group, value in groups.items():
+                self._add(key, group, value)
+
+    def __getitem__(self, key: Hashable) -> np.ndarray:
+        return np.array([value for _, value in sorted(self.sums[key].items())])
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self.sums
+
+    def _add(self, key: Hashable, group: int, value: np.ndarray) -> None:
+        groups = self.sums.setdefault(key, {})
+        groups[group] = groups[group] + value if group in groups else value

@@ -1,0 +1,46 @@
+"""Files that jobs hand to each other. A file has its final name only once it is whole."""
+
+import os
+import pickle
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with writing(path) as file:
+        file.write(content)
+
+
+def write_records(path: Path, records: Iterable[object]) -> None:
+    """Write records as they come, so that a job holds one at a time."""
+    with writing(path) as file:
+        for record in records:
+            pickle.dump(record, file, protocol=5)
+
+
+def read_records(path: Path) -> Iterator[Any]:
+    with path.open("rb") as file:
+        while file.peek(1):
+            yield pickle.load(file)
+
+
+def save(path: Path, record: object) -> None:
+    write_records(path, [record])
+
+
+def load(path: Path) -> Any:
+    return next(read_records(path))

@@ -1,0 +1,1 @@
+"""The study file: its keys, its limits, and how it is read."""

@@ -1,0 +1,295 @@
+"""The keys of a study file. The docstrings under the fields reach editors through the JSON Schema."""
+
+import codecs
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    field_validator,
+    model_validator,
+)
+
+from bagstudy.job import Resample
+from bagstudy.study import limits
+from bagstudy.study.values import Distinct, Listed, Name, Number, Section, Whole, distinct, none_as_null
+
+Rows = Annotated[Whole, Field(ge=1, le=limits.ROWS)]
+Positive = Annotated[Number, Field(gt=0)]
+Part = Literal["detra_example", "illustration", "stumps", "friedman_hall", "learner_comparison"]
+
+
+class Feature(Section):
+    """One independent feature. Give exactly one of levels, integers, uniform and normal."""
+
+    levels: Annotated[list[Any], Field(min_length=1, max_length=limits.LEVELS)] | None = None
+    """The categories."""
+    probabilities: list[Annotated[Number, Field(ge=0)]] | None = None
+    """One per level; equal by default."""
+    integers: tuple[Whole, Whole] | None = None
+    """The lowest and highest value, both included."""
+    uniform: tuple[Number, Number] | None = None
+    """The two ends."""
+    normal: tuple[Number, Positive] | None = None
+    """The mean and standard deviation."""
+
+    @field_validator("levels")
+    @classmethod
+    def _one_kind(cls, levels: list[Any] | None) -> list[Any] | None:
+        if levels is None:
+            return None
+        kinds = {type(level) for level in levels}
+        if not kinds <= {str, int, float, bool}:
+            raise ValueError("each level should be a word or a number; put null or none in quotes")
+        alike = kinds == {bool} or kinds <= {int, float}
+        return distinct(levels if alike else [str(v).lower() if type(v) is bool else str(v) for v in levels])
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if sum(kind is not None for kind in (self.levels, self.integers, self.uniform, self.normal)) != 1:
+            raise ValueError("give exactly one of levels, integers, uniform and normal")
+        if (ends := self.integers or self.uniform) and ends[0] > ends[1]:
+            raise ValueError(f"write the lower end first: [{ends[1]}, {ends[0]}]")
+        if self.probabilities is not None:
+            if len(self.probabilities) != len(self.levels or []):
+                raise ValueError("probabilities go with levels, one for each level")
+            if not math.isclose(total := sum(self.probabilities), 1, abs_tol=1e-6):
+                raise ValueError(f"probabilities sum to {total:.7g} and must sum to 1; thirds can be 1/3")
+        return self
+
+
+class Scenario(Section):
+    """How the response depends on the features."""
+
+    family: Literal["normal", "poisson", "gamma"]
+    """The response's distribution. It sets the split criterion and the loss."""
+    mean: Annotated[str, Field(min_length=1, max_length=20_000)]
+    """The true mean, as a SQL expression in the features."""
+    sd: Annotated[Number, Field(ge=0)] | None = None
+    """The noise's standard deviation (normal only)."""
+    shape: Positive | None = None
+    """The gamma shape: the variance is mean² / shape (gamma only)."""
+
+    @model_validator(mode="after")
+    def _own_parameters(self) -> Self:
+        for key, family in (("sd", "normal"), ("shape", "gamma")):
+            if self.family == family and getattr(self, key) is None:
+                raise ValueError(f"the {family} family needs {key}, such as {key}: 1")
+            if self.family != family and getattr(self, key) is not None:
+                raise ValueError(f"{key} belongs to the {family} family; remove it")
+        return self
+
+
+class Learner(Section):
+    """A tree, or with `estimator` any scikit-learn estimator."""
+
+    max_depth: Annotated[Annotated[Whole, Field(ge=1, le=10**6)] | None, BeforeValidator(none_as_null)] = None
+    """The most splits between the root and a leaf."""
+    max_leaf_nodes: Annotated[Annotated[Rows, Field(ge=2)] | None, BeforeValidator(none_as_null)] = None
+    """The most leaves, grown best first."""
+    min_samples_split: Annotated[Rows, Field(ge=2)] = 2
+    """The fewest rows that a node needs to be split."""
+    min_samples_leaf: Rows = 1
+    """The fewest rows in a leaf."""
+    cp: Annotated[Number, Field(ge=0)] = 0
+    """Cost-complexity pruning, relative to the root's deviance."""
+    shrink: Positive = 1
+    """Poisson only: the prior's coefficient of variation; smaller pulls leaves harder to the overall rate."""
+    estimator: Annotated[str, Field(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)+$")] | None = None
+    """The import path of an estimator class, such as sklearn.neighbors.KNeighborsRegressor."""
+    params: dict[str, Annotated[Any, BeforeValidator(none_as_null)]] = Field(default_factory=dict)
+    """The estimator's parameters."""
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        tree_keys = sorted(self.model_fields_set - {"estimator", "params"})
+        if self.estimator and tree_keys:
+            raise ValueError(f"an estimator's settings go under params, as in params: {{{tree_keys[0]}: …}}")
+        if self.params and not self.estimator:
+            raise ValueError("params needs an estimator; a tree's settings stand directly under its name")
+        return self
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        keys = {"estimator", "params"}
+        return self.model_dump(include=keys) if self.estimator else self.model_dump(exclude=keys)
+
+
+class Resampling(Section):
+    """One way to draw resamples."""
+
+    replace: bool = True
+    """Whether a row can be drawn more than once."""
+    fraction: Annotated[Positive, Field(le=limits.FRACTION)] = 1
+    """The resample's size over the training set's."""
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        if self.fraction > 1 and not self.replace:
+            raise ValueError(
+                f"fraction {self.fraction:g} needs replace: true; without replacement it is at most 1"
+            )
+        return self
+
+
+class Bagging(Section):
+    """The bags to build for each learner."""
+
+    trees: Annotated[Whole, Field(ge=1, le=limits.TREES)] = 50
+    """The number of members in the largest bag."""
+    resamples: Annotated[Listed[Resampling], Field(min_length=1, max_length=limits.RESAMPLES)] | None = None
+    """The ways to resample; by default the ordinary bootstrap."""
+    matched_g: (
+        Annotated[
+            Listed[Annotated[Number, Field(ge=1 / limits.FRACTION)]],
+            Field(min_length=1, max_length=limits.RESAMPLES // 2),
+        ]
+        | None
+    ) = None
+    """Short for fraction 1/g with replacement and 1/(g+1) without, for each g."""
+
+    @property
+    def ways(self) -> tuple[Resample, ...]:
+        listed = [Resample(way.replace, float(way.fraction)) for way in self.resamples or []]
+        matched = [Resample(r, 1 / (g if r else g + 1)) for g in self.matched_g or [] for r in (True, False)]
+        return tuple(listed + matched) or (Resample(True, 1.0),)
+
+    @model_validator(mode="after")
+    def _each_once(self) -> Self:
+        distinct([f"fraction {way.fraction:.6g}, replace {str(way.replace).lower()}" for way in self.ways])
+        return self
+
+
+class Data(Section):
+    """A table of real observations."""
+
+    path: Annotated[str, Field(min_length=1)]
+    """A CSV (also gzipped), Parquet or xlsx file, relative to the study file."""
+    family: Literal["normal", "poisson", "gamma", "categorical"]
+    """Sets the split criterion and the loss."""
+    response: Name
+    """The column to predict."""
+    exposure: Name | None = None
+    """The column of exposures. Models fit response over exposure, with exposure as weight."""
+    features: Annotated[Distinct[Name], Field(min_length=1, max_length=limits.FEATURES)]
+    """The columns to predict from. Text columns are categories."""
+    categorical: Distinct[Name] = Field(default_factory=list)
+    """Features that are categories whatever they look like."""
+    clip: dict[Name, tuple[Number | None, Number | None]] = Field(default_factory=dict)
+    """Per column, the lowest and highest value; null for no bound."""
+    where: str | None = None
+    """A SQL condition for the rows to use."""
+    missing: Listed[StrictInt | StrictFloat | StrictBool | str] = Field(default_factory=list)
+    """Values that mean missing, beside empty cells and NA."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark. Once it is given, the other mark, spaces and apostrophes separate thousands."""
+    encoding: str = "utf-8"
+    """The text encoding of a CSV file, such as cp1252 or utf-16."""
+    sheet: Name | None = None
+    """The sheet of an xlsx file; by default the first."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, encoding: str) -> str:
+        try:
+            "".encode(encoding)
+        except LookupError:
+            raise ValueError(f"{encoding!r} is no text encoding; usual ones are cp1252 and utf-16") from None
+        return codecs.lookup(encoding).name
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.response in (*self.features, self.exposure):
+            raise ValueError(f"the response {self.response!r} cannot be a feature or the exposure too")
+        if stray := [name for name in self.categorical if name not in self.features]:
+            raise ValueError(f"categorical names {stray[0]!r}; add it to features too")
+        if self.family == "categorical" and self.exposure:
+            raise ValueError("the categorical family takes no exposure; remove it")
+        for name, (low, high) in self.clip.items():
+            if low is not None and high is not None and low > high:
+                raise ValueError(f"clip of {name!r}: write the lower end first: [{high:g}, {low:g}]")
+        return self
+
+
+class Validation(Section):
+    """How rows are held out."""
+
+    folds: Annotated[Whole, Field(ge=2, le=limits.FOLDS)] = 5
+    """The number of folds, stratified by the response."""
+    group: Name | None = None
+    """A column whose rows stay together, in folds and in resamples."""
+    holdout: str | None = None
+    """A SQL condition for the validation rows, in place of folds."""
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.holdout and "folds" in self.model_fields_set:
+            raise ValueError("give either holdout or folds")
+        return self
+
+
+Learners = Annotated[dict[Name, Annotated[Learner, BeforeValidator(lambda v: v or {})]], Field(min_length=1)]
+
+
+class _Study(Section):
+    title: Annotated[str, Field(max_length=500)] | None = None
+    """The chapter's heading; by default the file's name."""
+    seed: Annotated[int, Field(ge=0)] | None = None
+    """Overrides the seed in the workflow's configuration."""
+    bagging: Bagging = Field(default_factory=Bagging)
+
+
+class SimulatedStudy(_Study):
+    """A study of scenarios whose truth is known."""
+
+    reproduces: Part | None = None
+    """The part of the two documents that this study stands for. It brings that chapter and its claims."""
+    features: Annotated[dict[Name, Feature], Field(min_length=1, max_length=limits.FEATURES)]
+    scenarios: Annotated[dict[Name, Scenario], Field(min_length=1)]
+    train_sizes: Annotated[Distinct[Annotated[Rows, Field(ge=2)]], Field(min_length=1)]
+    """The numbers of training rows."""
+    validation_size: Rows | None = None
+    """The rows in each validation set; by default as many as in the training set."""
+    infinite_size: Annotated[Rows, Field(ge=2)] | None = None
+    """The rows behind estimation bias: by default 500,000, and for an estimator 20,000."""
+    replicates: Annotated[Whole, Field(ge=2, le=limits.REPLICATES)]
+    """The number of independent training sets."""
+    learners: Learners
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        for size in self.train_sizes:
+            for way in self.bagging.ways:
+                if not 1 <= way.size(size) <= limits.VALUES:
+                    raise ValueError(
+                        f"bagging: fraction {way.fraction:g} of {size:,} training rows is a resample of "
+                        f"{way.size(size):,} rows; choose a fraction that gives 1 to {limits.VALUES:,} rows"
+                    )
+        rows = max(*self.train_sizes, self.validation_size or 0, self.infinite_size or 0)
+        if rows * len(self.features) > limits.VALUES:
+            raise ValueError(f"train_sizes: rows × features is past the limit of {limits.VALUES:,}")
+        if len(self.scenarios) * len(self.train_sizes) * len(self.learners) > limits.COMBINATIONS:
+            raise ValueError(
+                f"scenarios × train_sizes × learners is past the limit of {limits.COMBINATIONS:,}"
+            )
+        return self
+
+
+class DataStudy(_Study):
+    """A study of a table, with folds in place of replicates."""
+
+    data: Data
+    validation: Validation = Field(default_factory=Validation)
+    learners: Learners = Field(
+        default_factory=lambda: {
+            f"depth{d}": Learner(max_depth=d, min_samples_leaf=20) for d in (2, 4, 6, 8)
+        },
+        max_length=limits.COMBINATIONS,
+    )
+
+
+Study = SimulatedStudy | DataStudy

@@ -1,0 +1,51 @@
+"""Single values as people type them."""
+
+from fractions import Fraction
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+T = TypeVar("T")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
+
+
+def _number(value: Any) -> Any:
+    """Lets 7/3 and a quoted 1e5 through, and keeps `true` from counting as 1."""
+    if isinstance(value, bool):
+        raise ValueError(f"should be a number, not {str(value).lower()}")
+    if not isinstance(value, str):
+        return value
+    try:
+        return float(Fraction(value)) if "/" in value else float(value)
+    except (ValueError, ZeroDivisionError):
+        raise ValueError(f"should be a number such as 0.5, 1/3, 100_000 or 1e5, not {value!r}") from None
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def distinct(values: list[T]) -> list[T]:
+    seen = set()
+    for value in values:
+        if value in seen:
+            raise ValueError(f"{value!r} stands twice; give each value once")
+        seen.add(value)
+    return values
+
+
+def none_as_null(value: Any) -> Any:
+    """People who know the estimators from Python write None where YAML has null."""
+    return None if value == "None" else value
+
+
+Number = Annotated[float, BeforeValidator(_number)]
+Whole = Annotated[int, BeforeValidator(_number)]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Listed = Annotated[list[T], BeforeValidator(_listed)]  # one value stands for a list of one
+Distinct = Annotated[Listed[T], AfterValidator(distinct)]

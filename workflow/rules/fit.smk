@@ -1,0 +1,101 @@
+"""One learner on one batch. On a cluster the batch is one submission.
+
+Later steps have the higher priority, so that a batch's bulky files are gone before the next begins.
+"""
+
+
+rule fit_single:
+    input:
+        rows=rows,
+        compiled=ancient(COMPILED),
+    output:
+        temp(f"{BATCH}.single"),
+    log:
+        f"{BATCH_LOG}.fit_single.log",
+    group:
+        "batch"
+    conda:
+        ENVIRONMENT
+    priority: 1
+    resources:
+        mem_mb=batch_megabytes,
+        runtime=batch_minutes,
+    params:
+        label=batch_label,
+    message:
+        "Fitting single models: {params.label}"
+    shell:
+        "step fit_single {wildcards.job} {wildcards.batch} {output:q} {input.rows:q} &> {log:q}"
+
+
+rule fit_bootstrap:
+    input:
+        rows=rows,
+        compiled=ancient(COMPILED),
+    output:
+        temp(f"{BATCH}.members"),
+    log:
+        f"{BATCH_LOG}.fit_bootstrap.log",
+    group:
+        "batch"
+    conda:
+        ENVIRONMENT
+    priority: 2
+    threads: lambda w: plan.threads(w.job)
+    resources:
+        mem_mb=batch_megabytes,
+        runtime=batch_minutes,
+    params:
+        label=batch_label,
+    message:
+        "Fitting members to resamples: {params.label}"
+    shell:
+        "step fit_bootstrap {wildcards.job} {wildcards.batch} {output:q} {input.rows:q} &> {log:q}"
+
+
+rule aggregate:
+    input:
+        rows=rows,
+        fitted=fitted,
+    output:
+        f"{BATCH}.bags",
+    log:
+        f"{BATCH_LOG}.aggregate.log",
+    group:
+        "batch"
+    conda:
+        ENVIRONMENT
+    priority: 3
+    resources:
+        mem_mb=batch_megabytes,
+        runtime=batch_minutes,
+    params:
+        label=batch_label,
+    message:
+        "Aggregating members into bags: {params.label}"
+    shell:
+        "step aggregate {wildcards.job} {wildcards.batch} {output:q} {input.rows:q} {input.fitted:q} &> {log:q}"
+
+
+rule score:
+    input:
+        rows=rows,
+        fitted=fitted,
+    output:
+        f"{BATCH}.scores",
+    log:
+        f"{BATCH_LOG}.score.log",
+    group:
+        "batch"
+    conda:
+        ENVIRONMENT
+    priority: 3
+    resources:
+        mem_mb=batch_megabytes,
+        runtime=batch_minutes,
+    params:
+        label=batch_label,
+    message:
+        "Scoring on validation sets: {params.label}"
+    shell:
+        "step score {wildcards.job} {wildcards.batch} {output:q} {input.rows:q} {input.fitted:q} &> {log:q}"

@@ -1,0 +1,65 @@
+"""Figures and the report."""
+
+FIGURE_FOLDERS = [layout.figures(name) for name in [layout.OVERVIEW, *plan.studies]]
+
+
+rule draw:
+    localrule: True
+    input:
+        stamp=lambda w: plan.stamp("draw", w.study),
+        summaries=drawn_from,
+    output:
+        report(
+            directory(layout.figures("{study}")),
+            patterns=["{figure}.svg"],
+            category=lambda w: w.study.lstrip("."),
+            labels={"figure": "{figure}"},
+        ),
+    log:
+        layout.LOGS / "studies" / "{study}" / "draw.log",
+    conda:
+        ENVIRONMENT
+    priority: 4
+    params:
+        key=lambda w: plan.keys["draw", w.study],
+    message:
+        "Drawing the figures of {wildcards.study}"
+    shell:
+        "step draw {params.key} {output:q} &> {log:q}"
+
+
+rule collect_figures:
+    localrule: True
+    input:
+        FIGURE_FOLDERS,
+    output:
+        directory(layout.FIGURES),
+    log:
+        layout.LOGS / "collect_figures.log",
+    conda:
+        ENVIRONMENT
+    message:
+        "Gathering the figures in {output}"
+    shell:
+        "step collect_figures {output:q} {input:q} &> {log:q}"
+
+
+rule render:
+    localrule: True
+    input:
+        stamp=plan.stamp("render"),
+        ledger=layout.LEDGER,
+        summaries=summaries,
+        figures=FIGURE_FOLDERS,
+    output:
+        report(layout.REPORT, category="report"),
+    log:
+        layout.LOGS / "render.log",
+    conda:
+        ENVIRONMENT
+    params:
+        key=plan.keys["render", layout.OVERVIEW],
+    message:
+        "Writing {output}"
+    shell:
+        "step render {params.key} {output:q} &> {log:q}"
