@@ -35,8 +35,7 @@ __all__ = [
 def warm() -> None:
     """Compile all that this package can run, so that later processes find it in the cache."""
     x = np.arange(4.0).reshape(2, 2)
-    plan = Resampling(2, replace=True, rows=2)
+    plan = Resampling(2, replace=True, copies=[1, 1])
     draw(plan, 0)
     forest = fit(prepare(x, x[0]), Settings(), plan, np.zeros(1, np.uint64))
-    predict_each(forest, points(x))
     predict_mean(forest, points(x))

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bagstudy.compiled import inline, kernel, step
+from bagstudy.compiled import kernel, step
 from bagstudy.tree import streams
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, join
 from bagstudy.tree.grower import grow
 from bagstudy.tree.pruning import prediction, prune
-from bagstudy.tree.resampling import Resampling, Urn, draw_counts, group_buffer, whole_numbers
-from bagstudy.tree.settings import FAMILIES, Settings, require_whole
+from bagstudy.tree.resampling import Resampling, Tally, Urn, draw_counts
+from bagstudy.tree.settings import FAMILIES, Settings, require_whole, whole_numbers
 from bagstudy.tree.table import Table
 from bagstudy.tree.workspace import RIGHT, Rules, Workspace, workspace
 
@@ -26,7 +26,7 @@ def fit(table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, th
     seeds = np.array(seeds, np.uint64)
     if seeds.ndim != 1 or not len(seeds):
         raise ValueError("seeds must be a list with one seed per tree, and at least one")
-    fit_share: Callable = partial(_fit_share, table, _rules(table, settings), plan.urn(len(table.y)))
+    fit_share: Callable = partial(_fit_share, table, _rules(table, settings), plan)
     if threads == 1:
         return join(fit_share(seeds))
     with ThreadPoolExecutor(threads) as pool:
@@ -67,8 +67,8 @@ def _rules(table: Table, settings: Settings) -> Rules:
     )
 
 
-def _fit_share(table: Table, rules: Rules, urn: Urn, seeds: NDArray) -> list[Forest]:
-    work = workspace(table, rules, group_buffer(urn))
+def _fit_share(table: Table, rules: Rules, plan: Resampling, seeds: NDArray) -> list[Forest]:
+    urn, tally, work = plan.urn(len(table.y)), plan.tally(len(table.y)), workspace(table, rules)
     parts = []
     while len(seeds):
         room = min(len(seeds) * len(work.nodes), BATCH_NODES + len(work.nodes))
@@ -80,7 +80,7 @@ def _fit_share(table: Table, rules: Rules, urn: Urn, seeds: NDArray) -> list[For
             subsets=np.empty((room // 2, work.subsets.shape[1]), np.uint8),
             levels=table.levels,
         )
-        trees, subsets = _fit_batch(table, rules, urn, seeds, work, out)
+        trees, subsets = _fit_batch(table, rules, urn, seeds, tally, work, out)
         if trees < 0:
             raise ValueError("a resample holds no row: all the groups that it drew are empty")
         used = out.starts[trees]
@@ -92,17 +92,16 @@ def _fit_share(table: Table, rules: Rules, urn: Urn, seeds: NDArray) -> list[For
 
 @kernel
 def _fit_batch(
-    table: Table, rules: Rules, urn: Urn, seeds: NDArray, work: Workspace, out: Forest
+    table: Table, rules: Rules, urn: Urn, seeds: NDArray, tally: Tally, work: Workspace, out: Forest
 ) -> tuple[int, int]:
     """Fit trees while `out` has room. Returns how many trees and subsets it holds."""
     trees = subsets = 0
     while trees < len(seeds) and out.starts[trees] + len(work.nodes) <= len(out.child):
-        draw_counts(urn, seeds[trees], work.stream, work.row_counts, work.group_counts)
-        streams.start(work.stream, seeds[trees], streams.TIES)
-        size = grow(table, rules, work)
+        draw_counts(urn, seeds[trees], tally)
+        size = grow(table, rules, work, tally.rows, streams.of_seed(seeds[trees])[1])
         if not work.nodes[0]["count"]:
             return -1, 0
-        prune(table, rules, work, size)
+        prune(table, rules, work, tally.rows, size)
         subsets = _store(table, rules, work, out, trees, subsets)
         trees += 1
     return trees, subsets
@@ -130,15 +129,6 @@ def _store(table: Table, rules: Rules, work: Workspace, out: Forest, tree: int, 
                 out.subsets[subsets, byte] = work.subsets[index, byte]
             out.number[at], subsets = subsets, subsets + 1
         else:
-            values = table.values[table.offsets[node["feature"]] :]
-            out.number[at] = _threshold(values[node["low"]], values[node["high"]])
+            out.number[at] = node["threshold"]
     out.starts[tree + 1] = out.starts[tree] + size
     return subsets
-
-
-@inline
-def _threshold(low: float, high: float) -> float:
-    if np.isnan(high):
-        return np.inf
-    middle = low / 2 + high / 2
-    return middle if low <= middle < high else low

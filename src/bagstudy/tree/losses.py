@@ -8,10 +8,20 @@ Up to a term that no split changes, the deviance of predicting μ for such a set
 """
 
 import math
+from typing import NamedTuple
 
 from bagstudy.compiled import inline
+from bagstudy.tree.lanes import Lanes
 
 NORMAL, POISSON, GAMMA = range(3)
+
+
+class Whole(NamedTuple):
+    """The set that a split parts."""
+
+    weight: float
+    total: float
+    mean: float
 
 
 @inline
@@ -30,14 +40,42 @@ def deviance(family: int, weight: float, total: float, mu: float) -> float:
 
 
 @inline
-def spread(family: int, weight: float, total: float, mu: float) -> float:
-    """A number v with deviance ≤ (total - weight·mu)² / v, which spares most cuts their logarithms.
+def whole(weight: float, total: float) -> Whole:
+    return Whole(weight, total, total / weight)
 
-    With r the set's mean over mu, r·ln r - r + 1 ≤ (r - 1)² / (1 + min(r, 1)) for Poisson, and
-    r - 1 - ln r ≤ (r - 1)² / (2·min(r, 1)) for gamma. Both bounds are tight near r = 1.
-    """
+
+@inline
+def gain(family: int, weight: float, total: float, whole: Whole) -> float:
+    """The drop in deviance when a part with these sums is split from the whole; -∞ if it is all of it."""
+    if weight >= whole.weight:
+        return -math.inf
     if family == NORMAL:
-        return weight
+        return (total - weight * whole.mean) ** 2 * whole.weight / (weight * (whole.weight - weight))
+    rest = deviance(family, whole.weight - weight, whole.total - total, whole.mean)
+    return max(deviance(family, weight, total, whole.mean) + rest, 0.0)
+
+
+@inline
+def gain_bound(family: int, weight: Lanes, total: Lanes, whole: Whole) -> Lanes:
+    """At least the gain, without a logarithm. For the normal family it is the gain.
+
+    Both parts miss their expected totals by the same excess, and each one's deviance is at most
+    excess² over its spread.
+    """
+    excess = total - weight * whole.mean
+    if family == NORMAL:
+        return excess * excess * whole.weight / (weight * (whole.weight - weight))
+    left = _spread(family, weight, total, whole.mean)
+    right = _spread(family, whole.weight - weight, max(whole.total - total, 0.0), whole.mean)
+    return excess * excess * (left + right) / (left * right)
+
+
+@inline
+def _spread(family: int, weight: Lanes, total: Lanes, mu: float) -> Lanes:
+    """With r the part's mean over mu, these follow from two bounds that are tight near r = 1.
+
+    Poisson: r·ln r - r + 1 ≤ (r - 1)² / (1 + min(r, 1)). Gamma: r - 1 - ln r ≤ (r - 1)² / (2·min(r, 1)).
+    """
     expected = weight * mu
     if family == POISSON:
         return 0.5 * (expected + min(expected, total))

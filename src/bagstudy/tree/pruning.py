@@ -1,13 +1,14 @@
 """Prune a grown tree by cost-complexity."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, step
 from bagstudy.tree import losses
 from bagstudy.tree.table import Table
 from bagstudy.tree.workspace import Rules, Workspace
 
-ROUNDING = 1e-13  # means that differ by less than this, relative to their size, are equal
+ROUNDING = 1e-12  # means that differ by less than this, relative to their size, are equal
 
 
 @inline
@@ -16,13 +17,13 @@ def prediction(rules: Rules, node: np.void, overall: float) -> float:
 
 
 @step
-def prune(table: Table, rules: Rules, work: Workspace, size: int) -> None:
+def prune(table: Table, rules: Rules, work: Workspace, row_counts: NDArray, size: int) -> None:
     """Keep the smallest subtree that minimises deviance + cp · (the root's deviance) · leaves.
 
     From the leaves up, a node's gain becomes what its best subtree saves, net of that price per split.
     """
     family, overall = rules.family, work.nodes[0]["total"] / work.nodes[0]["weight"]
-    price = rules.cp * _root_deviance(table, rules, work, overall) if rules.cp and size > 1 else 0.0
+    price = rules.cp * _root_deviance(table, rules, row_counts, overall) if rules.cp and size > 1 else 0.0
     for index in range(size - 1, -1, -1):
         node, saving = work.nodes[index], 0.0
         if node["child"]:
@@ -39,10 +40,10 @@ def prune(table: Table, rules: Rules, work: Workspace, size: int) -> None:
 
 
 @inline
-def _root_deviance(table: Table, rules: Rules, work: Workspace, overall: float) -> float:
+def _root_deviance(table: Table, rules: Rules, row_counts: NDArray, overall: float) -> float:
     result = 0.0
     for row in range(len(table.y)):
-        if work.row_counts[row]:
-            weight = work.row_counts[row] * table.exposure[row]
+        if row_counts[row]:
+            weight = row_counts[row] * table.exposure[row]
             result += losses.deviance(rules.family, weight, weight * (table.y[row] - rules.origin), overall)
     return result

@@ -7,19 +7,31 @@ from numpy.typing import ArrayLike, NDArray
 
 from bagstudy.compiled import kernel, step
 from bagstudy.tree import streams
-from bagstudy.tree.settings import require_whole
+from bagstudy.tree.copies import NO_LAWS, Laws, draw_copies, tabulate
+from bagstudy.tree.settings import require_whole, whole_numbers
 
 NONE = np.empty(0, np.int64)
+MOST = 2**31 - 1  # counts have 32 bits
+PICKS = 256  # random numbers are made so many at a time, which lets the processor make several at once
 
 
 class Urn(NamedTuple):
-    """A plan as compiled code reads it. A unit is what gets drawn: a row, or a group of rows."""
+    """A plan as compiled code reads it. A unit is what gets drawn: a row, a copy, or a group of rows."""
 
     size: int
     replace: bool
-    units: int
+    inverted: bool  # the `size` units are the ones left out, which is quicker if they are fewer
     copies: NDArray[np.int64]  # per row, or empty
     groups: NDArray[np.int64]  # per row, or empty
+    laws: Laws
+
+
+class Tally(NamedTuple):
+    """Where a draw is counted."""
+
+    rows: NDArray[np.int32]
+    groups: NDArray[np.int32]
+    picks: NDArray[np.uint32]
 
 
 class Resampling:
@@ -39,81 +51,82 @@ class Resampling:
     ) -> None:
         require_whole("a resample's size", size, 1)
         self.size, self.replace = int(size), bool(replace)
-        self.copies = None if copies is None else whole_numbers("copies", copies)
-        self.groups = None if groups is None else whole_numbers("groups", groups)
-        lengths = [len(given) for given in (self.copies, self.groups) if given is not None]
-        self.rows = lengths[0] if lengths else rows
-        if any(length != self.rows for length in lengths):
-            raise ValueError(f"copies and groups must be equally long, not {lengths[0]} and {lengths[1]}")
+        self.copies = NONE if copies is None else whole_numbers("copies", copies)
+        self.groups = NONE if groups is None else whole_numbers("groups", groups)
+        if copies is not None and groups is not None and len(self.copies) != len(self.groups):
+            raise ValueError(
+                f"copies and groups must be equally long, not {len(self.copies)} and {len(self.groups)}"
+            )
+        self.rows = len(self.copies) or len(self.groups) or rows
+        self.group_count = int(self.groups.max(initial=-1)) + 1
+        if self.size * (int(self.copies.max(initial=1)) if self.group_count else 1) > MOST:
+            raise ValueError(f"a resample can draw a row at most {MOST:,} times")
+        self._urns: dict[int, Urn] = {}
 
-    def urn(self, rows: int | None = None) -> Urn:
-        """Check the plan against a table of so many rows."""
-        rows = self.rows if rows is None else rows
-        if rows is None:
-            raise ValueError("the number of rows is unknown: give Resampling its rows, copies or groups")
+    def urn(self, rows: int) -> Urn:
+        """The plan for a table of so many rows."""
+        if rows not in self._urns:
+            self._urns[rows] = self._fill_urn(rows)
+        return self._urns[rows]
+
+    def tally(self, rows: int) -> Tally:
+        return Tally(
+            np.empty(rows, np.int32), np.empty(self.group_count, np.int32), np.empty(PICKS, np.uint32)
+        )
+
+    def _fill_urn(self, rows: int) -> Urn:
         if self.rows not in (None, rows):
             raise ValueError(f"the resampling is for {self.rows} rows, but the table has {rows}")
-        copies = NONE if self.copies is None else self.copies
-        groups = NONE if self.groups is None else self.groups
-        units = int(groups.max()) + 1 if len(groups) else int(copies.sum()) if len(copies) else rows
+        units = self.group_count or (int(self.copies.sum()) if len(self.copies) else rows)
         if units == 0 or (self.size > units and not self.replace):
-            kind = "groups" if len(groups) else "rows"
-            way = "with" if self.replace else "without"
+            kind, way = "groups" if self.group_count else "rows", "with" if self.replace else "without"
             raise ValueError(f"cannot draw {self.size} of {units} {kind} {way} replacement")
-        return Urn(self.size, self.replace, units, copies, groups)
+        inverted = not self.replace and 2 * self.size > units
+        size = units - self.size if inverted else self.size
+        laws = (
+            tabulate(self.copies, size, self.replace)
+            if len(self.copies) and not self.group_count
+            else NO_LAWS
+        )
+        return Urn(size, self.replace, inverted, self.copies, self.groups, laws)
 
 
-def whole_numbers(name: str, values: ArrayLike) -> NDArray[np.int64]:
-    given = np.asarray(values)
-    whole = given.astype(np.int64)
-    if whole.ndim != 1 or (whole != given).any() or (whole < 0).any():
-        raise ValueError(f"{name} must be a list of whole numbers of at least 0")
-    return whole
-
-
-def draw(plan: Resampling, seed: int | np.uint64, rows: int | None = None) -> NDArray[np.int64]:
+def draw(plan: Resampling, seed: int | np.uint64) -> NDArray[np.int32]:
     """How often each row is in the resample of this seed."""
-    urn = plan.urn(rows)
-    counts = np.empty(rows or plan.rows or 0, np.int64)
-    draw_counts(urn, np.uint64(seed), np.empty(1, np.uint64), counts, group_buffer(urn))
-    return counts
-
-
-def group_buffer(urn: Urn) -> NDArray[np.int64]:
-    return np.empty(urn.units if len(urn.groups) else 0, np.int64)
+    if plan.rows is None:
+        raise ValueError("the number of rows is unknown: give Resampling its rows, copies or groups")
+    tally = plan.tally(plan.rows)
+    draw_counts(plan.urn(plan.rows), np.uint64(seed), tally)
+    return tally.rows
 
 
 @kernel
-def draw_counts(urn: Urn, seed: np.uint64, stream: NDArray, counts: NDArray, group_counts: NDArray) -> None:
-    streams.start(stream, seed, streams.ROWS)
-    if len(urn.groups):
-        _draw_units(urn, stream, group_counts)
-        for row in range(len(counts)):
-            counts[row] = group_counts[urn.groups[row]] * (urn.copies[row] if len(urn.copies) else 1)
-    elif len(urn.copies):
-        _draw_copies(urn, stream, counts)
-    else:
-        _draw_units(urn, stream, counts)
+def draw_counts(urn: Urn, seed: np.uint64, tally: Tally) -> None:
+    stream, counts = streams.of_seed(seed)[0], tally.rows
+    if len(urn.laws.ends):
+        draw_copies(urn.laws, urn.size, urn.replace, stream, counts)
+        for row in range(len(counts) if urn.inverted else 0):
+            counts[row] = urn.copies[row] - counts[row]
+        return
+    _draw_units(urn, stream, tally.groups if len(urn.groups) else counts, tally.picks)
+    for row in range(len(urn.groups)):
+        counts[row] = tally.groups[urn.groups[row]] * (urn.copies[row] if len(urn.copies) else 1)
 
 
 @step
-def _draw_units(urn: Urn, stream: NDArray, counts: NDArray) -> None:
-    for unit in range(urn.units):
-        counts[unit] = 0
-    if urn.replace:
-        for _ in range(urn.size):
-            counts[streams.below(stream, urn.units)] += 1
-    else:  # Floyd's algorithm
-        for last in range(urn.units - urn.size, urn.units):
-            unit = streams.below(stream, last + 1)
-            counts[last] = counts[unit]
-            counts[unit] = 1
-
-
-@step
-def _draw_copies(urn: Urn, stream: NDArray, counts: NDArray) -> None:
-    size, others = urn.size, urn.units
-    for row in range(len(counts)):
-        others -= urn.copies[row]
-        counts[row] = streams.share(stream, size, urn.copies[row], others, urn.replace)
-        size -= counts[row]
+def _draw_units(urn: Urn, stream: np.uint64, counts: NDArray, picks: NDArray) -> None:
+    """Without replacement this is Floyd's algorithm: each pick has one more unit to choose from."""
+    for unit in range(len(counts)):
+        counts[unit] = urn.inverted
+    for done in range(0, urn.size, len(picks)):
+        batch = picks[: urn.size - done]
+        newest = len(counts) - urn.size + done
+        for i in range(len(batch)):
+            batch[i] = streams.below(stream, done + i, len(counts) if urn.replace else newest + i + 1)
+        if urn.replace:
+            for pick in batch:
+                counts[pick] += 1
+        else:
+            for i in range(len(batch)):
+                counts[np.uint64(newest + i)] = counts[batch[i]]  # a unit picked twice passes its turn on
+                counts[batch[i]] = not urn.inverted

@@ -4,6 +4,9 @@ import math
 from dataclasses import dataclass
 from numbers import Integral, Real
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 FAMILIES = ("normal", "poisson", "gamma")
 
 
@@ -38,3 +41,12 @@ def require_whole(name: str, value: object, least: int) -> None:
     """Refuse anything but a whole number of at least `least`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def whole_numbers(name: str, values: ArrayLike) -> NDArray[np.int64]:
+    """A copy of the values, which must be whole numbers of at least 0."""
+    given = np.asarray(values)
+    whole = given.astype(np.int64)
+    if whole.ndim != 1 or not len(whole) or (whole != given).any() or whole.min() < 0:
+        raise ValueError(f"{name} must be a list of whole numbers of at least 0")
+    return whole

@@ -6,7 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import step
+from bagstudy.tree.lanes import WIDTH
+from bagstudy.tree.machine import aligned_zeros
 from bagstudy.tree.table import Table
+
+HISTOGRAM_BINS = 2**19  # the most bins that waiting nodes keep between them
 
 SUMS = np.dtype([("weight", "f8"), ("total", "f8")], align=True)
 NODE = np.dtype(
@@ -14,15 +18,17 @@ NODE = np.dtype(
         ("weight", "f8"),
         ("total", "f8"),
         ("count", "i8"),
-        ("start", "i8"),  # its cells are order[depth % 2, line, start:stop]
-        ("stop", "i8"),
-        ("depth", "i8"),
-        ("child", "i8"),  # the left one, or 0
+        ("mass", "f8"),  # Σ |total| over its cells
+        ("drift", "f8"),  # by what factor subtraction has magnified the rounding in its sums
         ("gain", "f8"),  # the drop in deviance from its best split, or -1
-        ("feature", "i8"),
-        ("low", "i8"),  # the highest rank that goes left, or a category split's row of `subsets`
-        ("high", "i8"),  # the lowest rank that goes right
-        ("missing", "i8"),  # LEFT, RIGHT or LARGER
+        ("threshold", "f8"),
+        ("start", "u4"),  # its cells are order[line, start:stop]
+        ("stop", "u4"),
+        ("depth", "i4"),
+        ("child", "i4"),  # the left one, or 0
+        ("feature", "i4"),
+        ("missing", "i2"),  # LEFT, RIGHT or LARGER
+        ("histogram", "i2"),  # or -1
     ],
     align=True,
 )
@@ -50,48 +56,61 @@ class Items(NamedTuple):
     counts: NDArray[np.int64]
 
 
+class Bins(NamedTuple):
+    """Histograms of the binned features, and a list of one feature's bins that a node fills."""
+
+    histograms: NDArray[np.float64]  # [histogram, bin]: weight, total, count, 0. A free one is all 0
+    free: NDArray[np.int64]  # how many histograms are free, then which
+    seen: NDArray[np.int64]  # a bit per bin
+    listed: NDArray[np.uint32]  # per entry of the list: its bin
+    items: Items  # per entry
+    keys: NDArray[np.float64]  # per entry: what the list is ordered by
+    order: NDArray[np.uint32]
+
+
 class Workspace(NamedTuple):
-    stream: NDArray[np.uint64]
-    row_counts: NDArray[np.int64]
-    group_counts: NDArray[np.int64]
     cells: Items
-    order: NDArray[np.uint32]  # [depth % 2, line, position]: a split copies its cells to the other half
+    order: NDArray[np.uint32]  # like the table's, for the resample's cells, and node by node
+    spare: NDArray[np.uint32]
     goes_right: NDArray[np.uint8]  # per cell
     nodes: NDArray
+    subsets: NDArray[np.uint8]  # per node: the levels that go right
     queue: NDArray[np.int64]
     features: NDArray[np.int64]
-    bins: Items
-    filled: NDArray[np.uint32]  # the bins that hold cells of the node
-    bin_ranks: NDArray[np.uint32]
-    subsets: NDArray[np.uint8]  # a row per node
+    ceilings: NDArray[np.float64]  # per feature: a gain that it cannot exceed in the node at hand
+    bins: Bins
 
 
-def workspace(table: Table, rules: Rules, group_counts: NDArray[np.int64]) -> Workspace:
+def workspace(table: Table, rules: Rules) -> Workspace:
     lines, cells = table.order.shape
-    bins = int(np.diff(table.offsets)[table.line < 0].max(initial=0))
-    nodes = 2 * rules.max_leaves - 1
+    nodes, levels = 2 * rules.max_leaves - 1, int(table.levels.max())
     return Workspace(
-        stream=np.empty(1, np.uint64),
-        row_counts=np.empty(len(table.y), np.int64),
-        group_counts=group_counts,
         cells=Items(np.empty(cells, SUMS), np.empty(cells, np.int64)),
-        order=np.empty((2, lines, cells + 1), np.uint32),
+        order=np.zeros((lines, cells + WIDTH), np.uint32),
+        spare=np.empty(cells, np.uint32),
         goes_right=np.empty(cells, np.uint8),
         nodes=np.empty(nodes, NODE),
+        subsets=np.empty((nodes, levels // 8 + 1 if levels else 0), np.uint8),
         queue=np.empty(nodes, np.int64),
         features=np.empty(len(table.levels), np.int64),
-        bins=Items(np.zeros(bins, SUMS), np.zeros(bins, np.int64)),
-        filled=np.empty(bins + 1, np.uint32),
-        bin_ranks=np.empty(bins, np.uint32),
-        subsets=np.empty((nodes, subset_bytes(table)), np.uint8),
+        ceilings=np.full(len(table.levels), np.inf),
+        bins=_bins(len(table.bin_values)),
     )
 
 
-def subset_bytes(table: Table) -> int:
-    most = int(table.levels.max())
-    return most // 8 + 1 if most else 0
+def _bins(size: int) -> Bins:
+    histograms = min(max(HISTOGRAM_BINS // (size + 1), 2), 128)
+    return Bins(
+        histograms=aligned_zeros((histograms, size, 4), np.float64),
+        free=np.array([histograms, *range(histograms)]),
+        seen=np.zeros(size // 64 + 1, np.int64),
+        listed=np.empty(size, np.uint32),
+        items=Items(np.zeros(size, SUMS), np.empty(size, np.int64)),
+        keys=np.empty(size),
+        order=np.zeros(size + WIDTH, np.uint32),
+    )
 
 
 @step(inline="always")  # a kernel cannot return an array
 def cells_of(work: Workspace, node: np.void, line: int) -> NDArray[np.uint32]:
-    return work.order[node["depth"] & 1, line, node["start"] : node["stop"]]
+    return work.order[line, node["start"] : node["stop"]]

@@ -1,0 +1,91 @@
+"""A node's sums per bin. A large child's are its parent's minus its sibling's."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bagstudy.compiled import inline, step
+from bagstudy.tree.machine import add_four, lowest_bit
+from bagstudy.tree.table import Table
+from bagstudy.tree.workspace import Bins, Workspace, cells_of
+
+WEIGHT, TOTAL, COUNT = range(3)
+
+
+@inline
+def is_large(table: Table, node: np.void) -> bool:
+    """Is a pass over all bins cheaper than one over the node's cells?"""
+    return np.int64(node["stop"] - node["start"]) * table.codes.shape[1] > len(table.bin_values)
+
+
+@step
+def build(table: Table, work: Workspace, node: np.void) -> None:
+    """Give the node a free histogram, and add its cells."""
+    free, offsets = work.bins.free, table.offsets
+    node["histogram"] = free[free[0]]
+    free[0] -= 1
+    histogram = work.bins.histograms[node["histogram"]]
+    for cell in cells_of(work, node, -1):
+        sums, codes = work.cells.sums[cell], table.codes[cell]
+        addend = (sums["weight"], sums["total"], float(work.cells.counts[cell]), 0.0)
+        for place in range(len(codes)):
+            add_four(histogram, offsets[place] + codes[place], addend)
+
+
+@step
+def inherit(bins: Bins, parent: np.void, sibling: np.void, node: np.void) -> None:
+    node["histogram"], parent["histogram"] = parent["histogram"], -1
+    own, other = bins.histograms[node["histogram"]], bins.histograms[sibling["histogram"]]
+    for at in range(len(own)):
+        add_four(own, at, (-other[at, WEIGHT], -other[at, TOTAL], -other[at, COUNT], 0.0))
+
+
+@step
+def release(table: Table, work: Workspace, node: np.void) -> None:
+    """Clear and free the node's histogram, if it has one."""
+    if node["histogram"] < 0:
+        return
+    free, histogram = work.bins.free, work.bins.histograms[node["histogram"]].flat
+    if is_large(table, node):
+        for at in range(len(histogram)):
+            histogram[at] = 0.0
+    else:
+        for cell in cells_of(work, node, -1):
+            for place in range(table.codes.shape[1]):
+                at = 4 * (table.offsets[place] + table.codes[cell, place])
+                histogram[at + WEIGHT] = histogram[at + TOTAL] = histogram[at + COUNT] = 0.0
+    free[0] += 1
+    free[free[0]], node["histogram"] = node["histogram"], -1
+
+
+@step
+def list_bins(table: Table, work: Workspace, node: np.void, place: int) -> int:
+    """List the bins of a feature that hold cells of the node, by ascending value. Returns their number."""
+    bins, cells, histogram = work.bins, cells_of(work, node, -1), work.bins.histograms[node["histogram"]]
+    first, size = table.offsets[place], 0
+    if 2 * len(cells) > table.offsets[place + 1] - first:
+        for at in range(first, table.offsets[place + 1]):
+            bins.listed[size] = at
+            size += histogram[at, COUNT] > 0
+    else:
+        size = _list_by_cells(table, bins, cells, place)
+    for entry in range(size):
+        at, sums = bins.listed[entry], bins.items.sums[entry]
+        sums["weight"], sums["total"] = histogram[at, WEIGHT], histogram[at, TOTAL]
+        bins.items.counts[entry] = histogram[at, COUNT]
+        bins.keys[entry], bins.order[entry] = table.bin_values[at], entry
+    return size
+
+
+@inline
+def _list_by_cells(table: Table, bins: Bins, cells: NDArray, place: int) -> int:
+    for cell in cells:
+        code = table.codes[cell, place]
+        bins.seen[code >> 6] |= 1 << (code & 63)
+    first, size = table.offsets[place], 0
+    for word in range((table.offsets[place + 1] - first + 63) >> 6):
+        bits, bins.seen[word] = bins.seen[word], 0
+        while bits:
+            bins.listed[size] = first + 64 * word + lowest_bit(bits)
+            bits &= bits - 1
+            size += 1
+    return size

@@ -1,0 +1,69 @@
+"""The few machine operations that numba has no name for. LLVM provides them on every processor."""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import extending, types
+from numpy.typing import DTypeLike, NDArray
+
+CACHE_LINE = 64
+BIT, I32, I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
+intrinsic: Any = extending.intrinsic  # untyped, because callers leave out the first argument
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray:
+    """Like np.zeros, but starting on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    space = np.zeros(size + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, space, -space.ctypes.data % CACHE_LINE)
+
+
+@intrinsic
+def add_four(_: Any, array: Any, row: Any, numbers: Any) -> Any:
+    """array[row] += numbers, in one vector addition, for a C-ordered array of four float64 columns."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.DoubleType(), 4)
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.gep(builder.bitcast(data, vector.as_pointer()), [arguments[1]])
+        addend = vector(None)
+        for lane in range(4):
+            addend = builder.insert_element(addend, builder.extract_value(arguments[2], lane), I32(lane))
+        builder.store(builder.fadd(builder.load(address, align=8), addend), address, align=8)
+
+    return types.void(array, types.int64, types.UniTuple(types.float64, 4)), generate
+
+
+@intrinsic
+def choose(_: Any, condition: Any, yes: Any, no: Any) -> Any:
+    """`yes if condition else no` for integers, never compiled to a branch: for what cannot be predicted."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = builder.select(*arguments)
+        result.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return result
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+@intrinsic
+def rarely(_: Any, condition: Any) -> Any:
+    """The condition, and a hint to lay out the code for its being false."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        expect = builder.module.declare_intrinsic("llvm.expect", [BIT], ir.FunctionType(BIT, [BIT, BIT]))
+        return builder.call(expect, [arguments[0], BIT(0)])
+
+    return types.boolean(types.boolean), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The place of the lowest bit that is set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], BIT(1))
+
+    return types.int64(types.int64), generate
