@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from bagstudy import streams, tree
+from bagstudy import streams
 from bagstudy.measures.estimate import Estimate
 
 SIZES = (10, 100, 1_000, 10_000, 100_000)  # those of the note's Table 3.1
@@ -30,6 +30,8 @@ def measure(seed: int) -> Bootstrap:
 
 def _draws(n: int, count: int, *stream: object) -> Iterator[np.ndarray]:
     """Counts from the same code that draws the trees' resamples."""
+    from bagstudy import tree  # those who only read these results need not import numba
+
     plan = tree.Resampling(n, True, rows=n)
     return (tree.draw(plan, seed) for seed in streams.seeds(count, *stream))
 

@@ -75,8 +75,11 @@ def model_columns(model: Model) -> tuple[Any, ...]:
 
 def differences(measures: Measures, names: tuple[str, ...]) -> Measures:
     """Each member's and bag's paired difference from the single model of its learner."""
-    return {
-        (model, f"{name}_vs_single"): estimate - measures[Model(model.learner, "single"), name]
-        for (model, name), estimate in measures.items()
-        if name in names and model.kind in ("member", "bagged")
-    }
+    paired = {}
+    for (model, name), estimate in measures.items():
+        if name in names and model.kind in ("member", "bagged"):
+            single = measures[Model(model.learner, "single"), name]
+            paired[model, f"{name}_vs_single"] = estimate - single
+            if name == "excess_error":
+                paired[model, f"{name}_over_single"] = estimate / single
+    return paired

@@ -21,6 +21,11 @@ class Estimate:
     noise: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
+    def known(cls, value: float, se: float) -> "Estimate":
+        """For display: a figure whose standard error is given, and that is paired with nothing."""
+        return cls(value, {"given": np.array([se])})
+
+    @classmethod
     def jackknife(cls, value: float, left_out: dict[str, np.ndarray]) -> "Estimate":
         """From the values that the estimate takes when each unit of a source is left out in turn."""
         shares = {
@@ -110,5 +115,9 @@ class Model(NamedTuple):
     resample: Resample | None = None
     trees: int | None = None
 
+
+TRUTH, CONSTANT, GLM = Model(None, "truth"), Model(None, "constant"), Model(None, "glm")
+# What each fold's inner split picked, judged on that fold.
+CHOSEN_SINGLE, CHOSEN_BAG = Model(None, "chosen_single"), Model(None, "chosen_bag")
 
 Measures = dict[tuple[Model, str], Estimate]

@@ -15,11 +15,8 @@ from bagstudy.job import Job, Resample, ladder
 from bagstudy.measures import diagnostics
 from bagstudy.measures.case import Case, differences
 from bagstudy.measures.choices import Choice, choose
-from bagstudy.measures.estimate import Estimate, Measures, Model
+from bagstudy.measures.estimate import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, GLM, Estimate, Measures, Model
 from bagstudy.measures.outline import outline
-
-CONSTANT, GLM = Model(None, "constant"), Model(None, "glm")
-CHOSEN_SINGLE, CHOSEN_BAG = Model(None, "chosen_single"), Model(None, "chosen_bag")
 
 
 class Folds(NamedTuple):

@@ -7,7 +7,7 @@ import polars as pl
 
 from bagstudy.job import Job, Resample, ladder
 from bagstudy.measures.case import MEASURE_COLUMNS, MODEL_COLUMNS, model_columns
-from bagstudy.measures.estimate import Model
+from bagstudy.measures.estimate import TRUTH, Model
 from bagstudy.measures.jackknife import Jackknife
 from bagstudy.measures.simulated import BAG, MEMBER, removable
 from bagstudy.simulation.bags import EXAMPLES, Aggregated
@@ -28,7 +28,7 @@ def pointwise(job: Job, result: Aggregated) -> pl.DataFrame:
 
 def _curves(job: Job, result: Aggregated, jackknife: Jackknife) -> Iterator[tuple[Model, str, np.ndarray]]:
     way, truth = job.featured, result.design.profile.sample.y
-    yield Model(None, "truth"), "mean", np.tile(truth, (len(jackknife.replicates), 1))
+    yield TRUTH, "mean", np.tile(truth, (len(jackknife.replicates), 1))
     for model in (Model(job.learner, "single"), Model(job.learner, "bagged", way, job.trees)):
         error = jackknife.over_replicates(result.totals["profile_errors", model.resample or "single"])
         squared = jackknife.over_replicates(result.totals["profile_squared", model.resample or "single"])

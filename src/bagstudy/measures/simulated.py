@@ -8,7 +8,7 @@ from bagstudy.fitting.ensembles import Name
 from bagstudy.fitting.loss import losses
 from bagstudy.job import GROUPS, Job, Resample, ladder
 from bagstudy.measures.case import differences
-from bagstudy.measures.estimate import Measures, Model
+from bagstudy.measures.estimate import CONSTANT, TRUTH, Measures, Model
 from bagstudy.measures.jackknife import Jackknife
 from bagstudy.simulation.bags import Aggregated
 
@@ -23,7 +23,21 @@ def measure(job: Job, result: Aggregated, half: int | None = None) -> Measures:
     with np.errstate(invalid="ignore", divide="ignore"):  # too few replicates leave a figure undefined
         rows = list(_Measurer(job, result, jackknife).rows())
         measures = {(model, name): jackknife.estimate(variants) for model, name, variants in rows}
-        return measures | differences(measures, PAIRED) | _independent(job, result, half)
+        return (
+            measures
+            | differences(measures, PAIRED)
+            | _above_truth(measures)
+            | _independent(job, result, half)
+        )
+
+
+def _above_truth(measures: Measures) -> Measures:
+    """A sample's loss less the true model's on the same sample, which takes out nearly all its noise."""
+    return {
+        (model, f"{name}_vs_truth"): estimate - measures[TRUTH, name]
+        for (model, name), estimate in measures.items()
+        if name in ("validation_error", "training_error") and model.kind != "truth"
+    }
 
 
 def removable(member: np.ndarray, bag: np.ndarray, trees: int) -> np.ndarray:
@@ -39,12 +53,11 @@ class _Measurer:
         self.residual = jackknife.over_points(result.design.residual_error)
 
     def rows(self) -> Iterator[Row]:
-        truth = Model(None, "truth")
-        yield truth, "generalization_error", self.residual
-        yield truth, "excess_error", 0 * self.residual
+        yield TRUTH, "generalization_error", self.residual
+        yield TRUTH, "excess_error", 0 * self.residual
         for target in ("validation", "training"):
-            yield truth, f"{target}_error", self._on_sample(target, "truth")[:, BAG, 0]
-        yield from self._measures("constant", {Model(None, "constant"): (BAG, 0)})
+            yield TRUTH, f"{target}_error", self._on_sample(target, "truth")[:, BAG, 0]
+        yield from self._measures("constant", {CONSTANT: (BAG, 0)})
         yield from self._measures("single", {Model(self.job.learner, "single"): (BAG, 0)})
         for way in self.job.resamples:
             bags = {self._bag(way, trees): (BAG, stage) for stage, trees in enumerate(ladder(self.job.trees))}

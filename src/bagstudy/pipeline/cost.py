@@ -35,7 +35,7 @@ class Cost(NamedTuple):
         ]
         cells = math.prod(counts)
         points = int(cells if cells <= 2**14 else 4096 if len(features) > 1 else min(max(1024, size), 2**14))
-        distinct = 20 * cells if job.problem.family == "poisson" and cells <= 2**14 else math.inf
+        distinct = 6 * cells if job.problem.family == "poisson" and cells <= 2**14 else math.inf
         rows, validation = (int(min(n, distinct)) for n in (size, settings["validation_size"]))
         width = sum(len(f.get("levels", [0])) for f in features)
         return cls(

@@ -16,7 +16,6 @@ _FITTING = (
     "formulas.py",
     "job.py",
     "sample.py",
-    "storage.py",
     "streams.py",
     "tree/*.py",
     "fitting/*.py",

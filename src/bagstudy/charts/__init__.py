@@ -1,0 +1,1 @@
+"""Figures, as Altair charts of result tables. They compute no statistics."""

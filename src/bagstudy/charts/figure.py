@@ -1,0 +1,36 @@
+"""A figure: panels that share a legend, their data, and a caption."""
+
+from typing import Any, NamedTuple
+
+import altair as alt
+import polars as pl
+
+from bagstudy.charts.drawn import Control
+from bagstudy.charts.style import CONFIG
+
+WIDTHS = {1: 560, 2: 310, 3: 200}  # of a panel, by the number of columns
+
+
+class Panel(NamedTuple):
+    chart: Any
+    rows: pl.DataFrame
+
+
+class Figure(NamedTuple):
+    name: str
+    title: str
+    caption: str
+    panels: list[Panel]
+    columns: int = 2
+    controls: tuple[Control, ...] = ()
+    fixed: bool = False  # on a narrow screen it scrolls, since it cannot shrink
+
+    def data(self) -> pl.DataFrame:
+        table = pl.concat([panel.rows for panel in self.panels], how="diagonal_relaxed")
+        return table.select(column for column in table if column.null_count() < len(column))
+
+    def chart(self) -> Any:
+        columns = min(self.columns, len(self.panels))
+        panels = [panel.chart.properties(width=WIDTHS[columns]) for panel in self.panels]
+        chart = alt.concat(*panels, columns=columns, config=CONFIG, usermeta={"fixed": self.fixed})
+        return chart.add_params(*(alt.param(name=c.parameter, value=c.default) for c in self.controls))

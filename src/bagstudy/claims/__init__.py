@@ -1,0 +1,1 @@
+"""The two documents' claims, and the one rule that judges them."""

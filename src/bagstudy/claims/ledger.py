@@ -1,0 +1,126 @@
+"""All checks of a run, with their verdicts, as tables."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from bagstudy import wording
+from bagstudy.claims import detra, rule, slides, theory
+from bagstudy.claims.rule import Check, Comparison
+from bagstudy.claims.statements import STATEMENTS
+from bagstudy.measures.bootstrap import Bootstrap
+from bagstudy.measures.case import Case
+from bagstudy.measures.theory import Theory
+
+Parts = dict[str, tuple[str, list[Case]]]  # per part of the documents: its study's name and cases
+SLIDES = {"illustration", "stumps", "friedman_hall"}
+
+
+class Ledger(NamedTuple):
+    claims: pl.DataFrame  # a row per claim and case
+    comparisons: pl.DataFrame  # all that those rows rest on
+
+
+def checks(parts: Parts, effects: Theory, bootstrap: Bootstrap) -> Iterator[Check]:
+    for part, (study, cases) in parts.items():
+        if part == "detra_example":
+            yield from detra.example(study, cases[0])
+            yield from detra.share_held(bootstrap)
+        elif part == "learner_comparison":
+            yield from detra.learners(study, cases[0])
+        elif part == "illustration":
+            yield from detra.errors(study, cases[0])
+            yield from slides.illustration(study, cases[0])
+        for case in cases:
+            if part == "stumps":
+                yield from slides.stumps(study, case)
+            elif part == "friedman_hall":
+                yield from slides.friedman_hall(
+                    study, case, case.train_size == max(c.train_size for c in cases)
+                )
+    experiments = [parts[part] for part in ("stumps", "friedman_hall") if part in parts]
+    yield from slides.larger_resamples([(study, case) for study, cases in experiments for case in cases])
+    if SLIDES & parts.keys():
+        yield from theory.checks(effects)
+
+
+def ledger(all_checks: list[Check]) -> Ledger:
+    made = sorted(
+        (check for check in all_checks if check.comparisons), key=lambda c: list(STATEMENTS).index(c.id)
+    )
+    counts = Counter(check.id for check in made for _ in check.comparisons)
+    claims, comparisons = [], []
+    for check in made:
+        count = counts[check.id]
+        row = (
+            check.id,
+            check.case,
+            rule.verdict(check, count),
+            *_figures(rule.decisive(check, count), count),
+        )
+        note = " ".join(filter(None, [_account(check, count), check.note]))
+        claims.append(
+            (
+                *row,
+                check.kind,
+                len(check.comparisons),
+                check.extension,
+                *STATEMENTS[check.id],
+                check.figure,
+                note,
+            )
+        )
+        comparisons += [
+            (check.id, check.case, rule.outcome(check.kind, c, count), *_figures(c, count))
+            for c in check.comparisons
+        ]
+    columns = {"id": str, "case": str, "verdict": str, "estimate": float, "se": float}
+    columns |= {"lower": float, "upper": float, "margin": float, "comparison": str}
+    more = {
+        "kind": str,
+        "comparisons": int,
+        "extension": bool,
+        "claim": str,
+        "source": str,
+        "figure": str,
+        "note": str,
+    }
+    return Ledger(
+        pl.DataFrame(claims, columns | more, orient="row"), pl.DataFrame(comparisons, columns, orient="row")
+    )
+
+
+def _figures(comparison: Comparison, count: int) -> tuple[float, float, float, float, float, str]:
+    difference = comparison.difference
+    return difference.value, difference.se, *difference.interval(count), comparison.margin, comparison.label
+
+
+def _account(check: Check, count: int) -> str:
+    """Where a claim fails or stays open, by how much, and what the evidence says about why."""
+    verdict, worst = rule.verdict(check, count), rule.decisive(check, count)
+    if verdict == "reproduced":
+        return ""
+    if math.isnan(worst.difference.se):
+        return "This run is too small to measure it."
+    tally = Counter(rule.outcome(check.kind, comparison, count) for comparison in check.comparisons)
+    total = len(check.comparisons)
+    if verdict == "inconclusive":
+        room = "crosses the margin" if check.kind == "equality" else "holds zero"
+        return (
+            f"The interval {room}."
+            if total == 1
+            else f"The interval {room} in {tally[verdict]} of {total} comparisons."
+        )
+    text = (
+        "It fails"
+        if total == 1
+        else f"It fails in {tally[verdict]} of {total} comparisons and holds in {tally['reproduced']}; the one shown fails"
+    )
+    if worst.single > 0:
+        text += (
+            f" by {wording.percent(abs(worst.difference.value) / worst.single)} of the single model's value"
+        )
+    return f"{text}: {worst.reason}." if worst.reason else f"{text}."

@@ -1,0 +1,76 @@
+"""The one rule behind every verdict."""
+
+import math
+from typing import Literal, NamedTuple
+
+from bagstudy.measures.estimate import Estimate
+
+MARGIN = 0.05  # two quantities of trees are equal within this share of the single model's value
+
+Kind = Literal["direction", "equality", "sometimes"]
+Verdict = Literal["reproduced", "contradicted", "inconclusive"]
+
+
+class Comparison(NamedTuple):
+    """A measured difference. In a claim of direction, or of "sometimes", a positive one supports it."""
+
+    label: str
+    difference: Estimate
+    margin: float = math.nan  # for equality
+    single: float = math.nan  # the single model's value, for a sense of scale
+    reason: str = ""  # what the evidence says about a failure here
+    step: bool = False  # one step along a trend: it can sink the claim, but need not be clear on its own
+
+
+class Check(NamedTuple):
+    """One claim in one case."""
+
+    id: str
+    case: str
+    kind: Kind
+    comparisons: list[Comparison]
+    figure: str
+    note: str = ""
+    extension: bool = False  # a case of our own, beyond what the document asserts
+
+
+def outcome(kind: Kind, comparison: Comparison, count: int) -> Verdict:
+    """`count` is the number of comparisons in the whole claim; their intervals hold together at 95%."""
+    low, high = comparison.difference.interval(count)
+    if kind == "equality":
+        inside = -comparison.margin <= low and high <= comparison.margin
+        outside = low > comparison.margin or high < -comparison.margin
+    else:
+        inside, outside = low > 0, high < 0
+    return "reproduced" if inside else "contradicted" if outside else "inconclusive"
+
+
+def combined(kind: Kind, outcomes: list[Verdict]) -> Verdict:
+    """One clear case carries a claim of "sometimes"; one clear failure sinks any other."""
+    one, every = ("reproduced", "contradicted") if kind == "sometimes" else ("contradicted", "reproduced")
+    if one in outcomes:
+        return one  # type: ignore[return-value]
+    return every if set(outcomes) == {every} else "inconclusive"  # type: ignore[return-value]
+
+
+def verdict(check: Check, count: int) -> Verdict:
+    return combined(check.kind, [found for _, found in _weighed(check, count)])
+
+
+def _weighed(check: Check, count: int) -> list[tuple[Comparison, Verdict]]:
+    outcomes = [(comparison, outcome(check.kind, comparison, count)) for comparison in check.comparisons]
+    return [(c, found) for c, found in outcomes if not c.step or found == "contradicted"]
+
+
+def decisive(check: Check, count: int) -> Comparison:
+    """The comparison that the verdict rests on: the strongest for "sometimes", and otherwise the weakest."""
+
+    def support(comparison: Comparison) -> float:
+        value, se = comparison.difference.value, comparison.difference.se
+        if check.kind == "equality":
+            return -abs(value) / (comparison.margin or math.nan)
+        return value / se if se else math.copysign(math.inf, value)
+
+    deciding = [c for c, found in _weighed(check, count) if found == verdict(check, count)]
+    ranked = [comparison for comparison in deciding if not math.isnan(support(comparison))] or deciding
+    return (max if check.kind == "sometimes" else min)(ranked, key=support)

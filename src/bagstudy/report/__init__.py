@@ -1,0 +1,1 @@
+"""The HTML report. Its prose is in the templates; what depends on results is worded here."""
