@@ -167,6 +167,15 @@ def test_a_pickle_keeps_the_predictions_and_not_the_training_rows(sample):
     np.testing.assert_array_equal(pickle.loads(stored).oob_prediction_, bag.oob_prediction_)
 
 
+def test_changing_x_after_the_fit_cannot_give_wrong_out_of_bag_predictions(sample):
+    x, y = sample
+    bag = BaggedTreesRegressor(5).fit(x, y)
+    x[[0, 1]] = x[[1, 0]]
+    with pytest.raises(ValueError, match="changed in place"):
+        _ = bag.oob_prediction_
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(bag)).predict(x), bag.predict(x))
+
+
 def test_one_worker_and_two_give_the_same_bytes(sample):
     one, two = (
         BaggedTreesRegressor(n_jobs=n, random_state=0).fit(*sample).predict(sample[0]) for n in (1, 2)

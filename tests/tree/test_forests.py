@@ -36,7 +36,7 @@ def walk(nodes, row):
     return node.value
 
 
-@pytest.mark.parametrize("leaves", [1, 2, 7, 50, 128, 129, None])
+@pytest.mark.parametrize("leaves", [1, 2, 7, 50, 100, 101, None])
 @pytest.mark.parametrize("rows", [0, 1, 13, 700])
 @pytest.mark.parametrize(("levels", "missing"), [(LEVELS, 0.1), ((0, 0), 0), ((0, 0), 0.1)])
 def test_predictions_follow_the_nodes(leaves, rows, levels, missing):
@@ -52,11 +52,14 @@ def test_predictions_follow_the_nodes(leaves, rows, levels, missing):
     np.testing.assert_allclose(tree.predict_mean(forest, tree.points(x)), expected.mean(axis=0), atol=1e-14)
 
 
-def test_a_prediction_depends_neither_on_the_other_points_nor_on_threads():
-    forest = tree.fit(make_table(), tree.Settings(max_leaf_nodes=30), tree.Resampling(ROWS, True), SEEDS)
-    x = features(np.random.default_rng(1), 20_011, LEVELS, 0.1)
+@pytest.mark.parametrize("levels", [LEVELS, (0, 0)])
+def test_a_prediction_depends_neither_on_the_other_points_nor_on_threads(levels):
+    forest = tree.fit(
+        make_table(levels), tree.Settings(max_leaf_nodes=30), tree.Resampling(ROWS, True), SEEDS
+    )
+    x = features(np.random.default_rng(1), 20_011, levels, 0.1)
     in_pieces = np.concatenate(
-        [tree.predict_mean(forest, tree.points(part)) for part in np.array_split(x, 900)]
+        [tree.predict_mean(forest, tree.points(part)) for part in np.array_split(x, 2400)]
     )
     for threads in (1, 3):
         np.testing.assert_array_equal(tree.predict_mean(forest, tree.points(x), threads), in_pieces)
@@ -109,6 +112,7 @@ def test_a_forest_is_rebuilt_from_read_only_bytes():
         ({"y": [1]}, "x has 2 rows"),
         ({"y": [1, np.nan]}, "y is missing or infinite in 1 rows"),
         ({"y": [1, 1e200]}, "rescale"),
+        ({"y": [0, 1e-200]}, "rescale"),
         ({"exposure": [1, 0]}, "exposure must be positive"),
         ({"levels": [1]}, "codes are 0 to 0"),
         ({"x": [[0], [0.5]], "levels": [2]}, "codes are 0 to 1"),

@@ -223,6 +223,26 @@ def test_a_response_over_many_orders_of_magnitude_is_fitted_exactly(family, sign
     assert np.sum(forest.child == 0) == 60
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("limits", [{}, {"max_leaf_nodes": 150, "min_samples_leaf": 3}], ids=str)
+@pytest.mark.parametrize(("cells_per_bin", "room"), [(1, 10**6), (8, 0), (10**6, 10**6)])
+def test_bins_and_sorted_lines_grow_the_same_tree(family, limits, cells_per_bin, room, monkeypatch):
+    x, y, weight = mixed_table(np.random.default_rng(0), family, 3000)
+    arguments = tree.Settings(family, **limits), tree.Resampling(3000, True), [0, 1, 2]
+    usual = tree.fit(tree.prepare(x, y, weight, LEVELS), *arguments)
+    monkeypatch.setattr("bagstudy.tree.table.CELLS_PER_BIN", cells_per_bin)
+    monkeypatch.setattr("bagstudy.tree.workspace.HISTOGRAM_BINS", room)
+    other = tree.fit(tree.prepare(x, y, weight, LEVELS), *arguments)
+    np.testing.assert_array_equal(usual.test, other.test)
+    np.testing.assert_allclose(usual.number, other.number, rtol=1e-10)
+
+
+def test_levels_are_told_apart_far_from_zero():
+    x, y = [[0, 0], [1, 0], [1, 1], [1, 2], [1, 3]], [0, *(1e9 + np.array([0.1, 0, 0.1, 0]))]
+    forest = tree.fit_counts(tree.prepare(x, y, levels=[0, 4]), tree.Settings(max_depth=2))
+    assert predict(forest, x).tolist() == y
+
+
 def test_a_split_without_gain_is_kept_only_if_later_ones_gain():
     x, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
     assert predict(tree.fit_counts(tree.prepare(x, y), tree.Settings()), x).tolist() == y

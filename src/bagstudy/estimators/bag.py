@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from bagstudy import tree
 from bagstudy.estimators.base import ForestRegressor
-from bagstudy.estimators.out_of_bag import OutOfBag, Training, out_of_bag
+from bagstudy.estimators.out_of_bag import OutOfBag, Training, checksum, out_of_bag
 from bagstudy.tree.settings import require_whole
 
 
@@ -81,7 +81,7 @@ class BaggedTreesRegressor(ForestRegressor):
         table, used = self._prepare(X, y, sample_weight)
         plan, seeds = self._plan(used, groups), self._seeds(self.n_estimators)
         self.forest_ = tree.fit(table, settings, plan, seeds, effective_n_jobs(self.n_jobs))
-        self._out_of_bag: Training | OutOfBag = Training(table, plan, seeds, used)
+        self._out_of_bag: Training | OutOfBag | None = Training(table, plan, seeds, used, checksum(table))
         return self
 
     def predict(self, X: Any) -> NDArray[np.float64]:
@@ -103,21 +103,28 @@ class BaggedTreesRegressor(ForestRegressor):
     @property
     def oob_prediction_(self) -> NDArray[np.float64]:
         """Each training row's mean prediction from the trees that did not draw it; NaN if there are none."""
-        return self._settle().prediction
+        return self._read_out_of_bag().prediction
 
     @property
     def oob_trees_(self) -> NDArray[np.int64]:
         """How many trees stand behind each row's `oob_prediction_`."""
-        return self._settle().trees
+        return self._read_out_of_bag().trees
 
     def __getstate__(self) -> dict[str, Any]:
         if self.__sklearn_is_fitted__():
             self._settle()  # so that a pickle holds no training rows
         return super().__getstate__()
 
-    def _settle(self) -> OutOfBag:
-        """Out-of-bag predictions are made on first use, after which the training table is let go."""
+    def _read_out_of_bag(self) -> OutOfBag:
         check_is_fitted(self)
+        if (result := self._settle()) is None:
+            raise ValueError(
+                "X was changed in place after the fit: read oob_prediction_ first, or fit on a copy"
+            )
+        return result
+
+    def _settle(self) -> OutOfBag | None:
+        """Out-of-bag predictions are made on first use, after which the training table is let go."""
         if isinstance(self._out_of_bag, Training):
             self._out_of_bag = out_of_bag(self.forest_, self._out_of_bag)
         return self._out_of_bag

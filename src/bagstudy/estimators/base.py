@@ -1,19 +1,21 @@
 """What the tree and the bag share: reading input, and predicting from a forest."""
 
 from dataclasses import fields
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import Tags, check_random_state, check_X_y
+from sklearn.utils import Tags, check_consistent_length, check_random_state, check_X_y
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from bagstudy import tree
 from bagstudy.estimators import frames
 from bagstudy.estimators.rules import write_rules
+from bagstudy.tree.settings import require_whole
 
-NUMBERS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
+NUMBERS = {"dtype": np.float64, "ensure_all_finite": False}
 
 
 class ForestRegressor(RegressorMixin, BaseEstimator):
@@ -36,32 +38,49 @@ class ForestRegressor(RegressorMixin, BaseEstimator):
         return tree.Settings(**{field.name: getattr(self, field.name) for field in fields(tree.Settings)})
 
     def _seeds(self, trees: int) -> NDArray[np.uint64]:
-        return check_random_state(self.random_state).randint(2**64, size=trees, dtype=np.uint64)
+        seed = self.random_state
+        if not isinstance(seed, Integral):  # a RandomState made of a number takes as long as fifty stumps
+            seed = check_random_state(seed).randint(2**63, dtype=np.int64)
+        require_whole("random_state", seed, 0)
+        return np.random.PCG64(int(seed)).random_raw(trees)
 
     def _prepare(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> tuple[tree.Table, NDArray]:
         """The table of the rows that have weight, and which rows those are."""
         validate_data(self, X, y, skip_check_array=True)
         categories = frames.find_categories(X) if frames.is_frame(X) else None
-        numbers = X if categories is None else frames.encode(X, categories)
-        x, response = check_X_y(numbers, y, y_numeric=True, estimator=self, **NUMBERS)
-        weight = _check_sample_weight(sample_weight, x, dtype=np.float64, ensure_non_negative=True)
-        used = weight > 0
-        if not used.all():
-            x, response, weight = x[used], response[used], weight[used]
+        x: Any = X if categories is None else frames.encode(X, categories)
+        if not (_is_ready(x, 2) and _is_ready(y, 1)):
+            x, y = check_X_y(x, y, y_numeric=True, estimator=self, **NUMBERS)
         self.categories_ = categories or [None] * x.shape[1]
-        self._gaps = np.isnan(x.min(axis=0)).tolist()
-        return tree.prepare(x, response, weight, [len(levels or ()) for levels in self.categories_]), used
+        weight, used = None, np.ones(len(x), bool)
+        if sample_weight is not None:
+            weight = _check_sample_weight(sample_weight, x, dtype=np.float64, ensure_non_negative=True)
+            check_consistent_length(x, y)
+            if not (used := weight > 0).all():
+                x, y, weight = x[used], np.asarray(y)[used], weight[used]
+        table = tree.prepare(x, y, weight, [len(levels or ()) for levels in self.categories_])
+        self._gaps = table.has_missing()
+        return table, used
 
     def _points(self, X: Any) -> tree.Points:
         check_is_fitted(self)
-        if frames.is_frame(X):
-            validate_data(self, X, reset=False, skip_check_array=True)
-            return tree.points(frames.encode(X, self.categories_))
-        if any(self.categories_):
+        is_frame = frames.is_frame(X)
+        if any(self.categories_) and not is_frame:
             raise ValueError("the fit had category columns, so X must be a polars or pandas frame too")
-        return tree.points(validate_data(self, X, reset=False, **NUMBERS))
+        X = validate_data(self, X, reset=False, skip_check_array=is_frame or _is_ready(X, 2), **NUMBERS)
+        return tree.points(frames.encode(X, self.categories_) if is_frame else X)
 
     def _rules(self, index: int) -> str:
         check_is_fitted(self)
         names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
         return write_rules(tree.nodes(self.forest_, index), names, self.categories_, self._gaps)
+
+
+def _is_ready(array: Any, dimensions: int) -> bool:
+    """Is there nothing for scikit-learn to convert? Finding that out takes it longer than a small fit."""
+    return (
+        type(array) is np.ndarray
+        and array.dtype == np.float64
+        and array.ndim == dimensions
+        and array.size > 0
+    )

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 Categories = list[list[Any] | None]  # per column: its levels in the order of their codes, or None if numeric
 
-is_frame = nw.dependencies.is_into_dataframe
+
+def is_frame(table: Any) -> bool:
+    return not isinstance(table, np.ndarray) and nw.dependencies.is_into_dataframe(table)
 
 
 def find_categories(native: Any) -> Categories:

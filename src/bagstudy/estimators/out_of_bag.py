@@ -1,5 +1,6 @@
 """Predict each training row by the trees that did not draw it."""
 
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ class Training(NamedTuple):
     plan: tree.Resampling
     seeds: NDArray[np.uint64]
     used: NDArray[np.bool_]  # per row of X: is it in the table?
+    checksum: int  # of the table's features, which may be the caller's own array
 
 
 class OutOfBag(NamedTuple):
@@ -22,8 +24,15 @@ class OutOfBag(NamedTuple):
     trees: NDArray[np.int64]
 
 
-def out_of_bag(forest: tree.Forest, training: Training) -> OutOfBag:
-    table, plan, seeds, used = training
+def checksum(table: tree.Table) -> int:
+    return zlib.crc32(table.x.flat.data)
+
+
+def out_of_bag(forest: tree.Forest, training: Training) -> OutOfBag | None:
+    """None if the features have been changed since the fit."""
+    table, plan, seeds, used, expected = training
+    if checksum(table) != expected:
+        return None
     cells = tree.points(table.cell_features())
     total, trees = np.zeros(len(table.y)), np.zeros(len(table.y), np.int64)
     for index, seed in enumerate(seeds):

@@ -8,7 +8,7 @@ from bagstudy.estimators.frames import Categories
 from bagstudy.tree import Node
 
 
-def write_rules(nodes: list[Node], names: Sequence[str], categories: Categories, gaps: Sequence[bool]) -> str:
+def write_rules(nodes: list[Node], names: Sequence[str], categories: Categories, gaps: list[bool]) -> str:
     """A line per branch, indented by depth. `gaps` says which features had missing values in the fit."""
     if nodes[0].value is not None:
         return f"always: {nodes[0].value:.7g}"

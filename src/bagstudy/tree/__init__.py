@@ -34,8 +34,8 @@ __all__ = [
 
 def warm() -> None:
     """Compile all that this package can run, so that later processes find it in the cache."""
-    x = np.arange(4.0).reshape(2, 2)
-    plan = Resampling(2, replace=True, copies=[1, 1])
+    x, plan = np.arange(20.0).reshape(-1, 1), Resampling(20, replace=True, copies=[1] * 20)
     draw(plan, 0)
-    forest = fit(prepare(x, x[0]), Settings(), plan, np.zeros(1, np.uint64))
-    predict_mean(forest, points(x))
+    forest = fit(prepare(x, x[:, 0]), Settings(), plan, [0])
+    for rows in (x, x[:1]):  # swept and routed
+        predict_mean(forest, points(rows))

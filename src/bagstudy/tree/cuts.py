@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from bagstudy.compiled import inline, step
 from bagstudy.tree import lanes, losses
 from bagstudy.tree.machine import lowest_bit, rarely
+from bagstudy.tree.matrix import Matrix, key
 from bagstudy.tree.workspace import Items, Rules
 
 TIE = 1 + 1e-10  # gains closer than this are equal, so rounding never decides between them
@@ -19,6 +20,19 @@ class Side(NamedTuple):
     weight: float
     total: float
     rows: int
+
+
+class Keys(NamedTuple):
+    """What the items are ordered by: item i has x[rows[i], column], or x[i, column] if `rows` is empty."""
+
+    x: Matrix
+    rows: NDArray[np.uint32]
+    column: int
+
+
+@inline
+def key_of(keys: Keys, item: int) -> float:
+    return key(keys.x, keys.rows[item] if len(keys.rows) else item, keys.column)
 
 
 @inline
@@ -35,7 +49,7 @@ def ceiling(rules: Rules, node: np.void, items: Items, order: NDArray) -> float:
 
 
 @step
-def improve(rules: Rules, node: np.void, items: Items, order: NDArray, keys: NDArray, left: Side) -> int:
+def improve(rules: Rules, node: np.void, items: Items, order: NDArray, keys: Keys, left: Side) -> int:
     """Raise the node's gain if a cut between unequal keys can. Returns how many items go left then, or 0."""
     first, last, weight, total = _allowed(rules, items, order, left)
     whole, bar, cut = losses.whole(node["weight"], node["total"]), node["gain"] * TIE, 0
@@ -46,7 +60,7 @@ def improve(rules: Rules, node: np.void, items: Items, order: NDArray, keys: NDA
         while rarely(hopeful != 0):
             i = lowest_bit(hopeful)
             hopeful &= hopeful - 1
-            if keys[order[start + i]] < keys[order[start + i + 1]]:
+            if key_of(keys, order[start + i]) < key_of(keys, order[start + i + 1]):
                 gain = losses.gain(
                     rules.family, weight + lanes.at(weights, i), total + lanes.at(totals, i), whole
                 )

@@ -1,100 +1,119 @@
-"""Find the distinct values of a column, and the distinct rows of a table."""
-
-from typing import NamedTuple
+"""Find a table's distinct rows, and put a column's values in order."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bagstudy.compiled import kernel
+from bagstudy.compiled import inline, kernel
+from bagstudy.tree.matrix import Matrix, key
 from bagstudy.tree.streams import GOLDEN
 
-FEW = 4096  # up to so many distinct values, hashing finds them faster than sorting does
+SIGN, HALF = np.uint64(2**63), np.uint64(32)
+BATCH = 256  # rows are hashed ahead of their look-ups, so that these wait for memory together
 
 
-class Ranked(NamedTuple):
-    """A column is values[ranks]."""
+def number(x: Matrix, rows: NDArray[np.uint32], columns: range, most: int) -> tuple[NDArray, NDArray]:
+    """Number the distinct entries of x[rows, columns] as they first appear.
 
-    values: NDArray[np.float64]  # distinct and ascending
-    ranks: NDArray[np.uint32]
-
-
-def rank(column: NDArray[np.float64]) -> Ranked:
-    """Rank a contiguous column without NaN or negative zero."""
-    ranks, first = number(column.view(np.uint64), min(FEW, len(column) // 8))
-    if len(first):
-        order = np.argsort(column[first])
-        return Ranked(column[first[order]], np.argsort(order).astype(np.uint32).take(ranks))
-    values = np.empty(len(column))
-    return Ranked(values[: _rank_in_order(column, np.argsort(column), values, ranks)], ranks)
-
-
-def number(keys: NDArray[np.uint64], most: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """Number the keys as they first appear, and say where that is: nowhere, if more than `most` differ."""
-    numbers, first = np.empty(len(keys), np.uint32), np.empty(most, np.uint32)
-    bits = (2 * most + 1).bit_length()
-    return numbers, first[: _number(keys, 64 - bits, np.zeros(2**bits, np.uint32), numbers, first)]
-
-
-def merge(columns: list[Ranked]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """Number the distinct rows as they first appear, and say where that is."""
-    rows = len(columns[0].ranks)
-    if any(len(column.values) == rows for column in columns):
-        return np.arange(rows, dtype=np.uint32), np.arange(rows, dtype=np.uint32)
-    keys, span = np.zeros(rows, np.uint64), 1
-    for values, ranks in columns:
-        if span * len(values) >= 2**64:
-            numbers, first = number(keys, rows)
-            if len(first) == rows:
-                return numbers, first
-            keys, span = numbers.astype(np.uint64), len(first)
-        keys *= np.uint64(len(values))
-        keys += ranks
-        span *= len(values)
-    return number(keys, min(rows, span))
-
-
-def stable_order(ranks: NDArray[np.uint32], distinct: int, order: NDArray[np.uint32]) -> None:
-    """Sort into `order`. numpy's quick sorts leave ties in an order that depends on the processor."""
-    _count_into_place(ranks, np.zeros(distinct + 1, np.uint32), order)
+    Returns each row's number and each number's first row, or no first rows if there are more than `most`.
+    """
+    numbers, first = np.empty(len(rows), np.uint32), np.empty(most, np.uint32)
+    slots = np.zeros(2 ** (3 * most // 2 + 1).bit_length(), np.uint32)
+    return numbers, first[: _number(x, rows, columns.start, columns.stop, slots, numbers, first)]
 
 
 @kernel
-def _number(keys: NDArray, shift: int, slots: NDArray, numbers: NDArray, first: NDArray) -> int:
-    """A hash table with linear probing. A slot holds a key's number plus one."""
+def _number(
+    x: Matrix, rows: NDArray, start: int, stop: int, slots: NDArray, numbers: NDArray, first: NDArray
+) -> int:
+    """A hash table with linear probing.
+
+    A slot holds a number plus one, and in the bits to spare more of the hash, which saves comparing rows.
+    """
     found, mask = 0, np.uint64(len(slots) - 1)
-    for row in range(len(keys)):
-        key = keys[row]
-        slot = ((key ^ (key >> np.uint64(32))) * GOLDEN) >> np.uint64(shift)
-        while slots[slot] and keys[first[slots[slot] - np.uint64(1)]] != key:
-            slot = (slot + np.uint64(1)) & mask
-        if not slots[slot]:
-            if found == len(first):
-                return 0
-            first[found] = row
-            found += 1
-            slots[slot] = found
-        numbers[row] = slots[slot] - 1
+    for batch in range(0, len(rows), BATCH):
+        own_rows, own = rows[batch : batch + BATCH], numbers[batch : batch + BATCH]
+        for i in range(len(own)):
+            own[i] = _hash(x, own_rows[i], start, stop)
+        for i in range(len(own)):
+            slot, tag = own[i] & mask, own[i] & ~mask
+            while slots[slot] and not (
+                slots[slot] & ~mask == tag
+                and _are_equal(x, first[np.int64(slots[slot] & mask) - 1], own_rows[i], start, stop)
+            ):
+                slot = (slot + np.uint64(1)) & mask
+            if not slots[slot]:
+                if found == len(first):
+                    return 0
+                first[found] = own_rows[i]
+                found += 1
+                slots[slot] = tag | np.uint64(found)
+            own[i] = np.int64(slots[slot] & mask) - 1
     return found
 
 
-@kernel
-def _rank_in_order(column: NDArray, order: NDArray, values: NDArray, ranks: NDArray) -> int:
-    highest, previous = 0, column[order[0]]
-    for row in order:
-        highest += column[row] != previous
-        values[highest] = previous = column[row]
-        ranks[row] = highest
-    return highest + 1
+@inline
+def _hash(x: Matrix, row: int, start: int, stop: int) -> np.uint64:
+    digest = np.uint64(0)
+    for column in range(start, stop):
+        digest = _stir(digest) ^ _stir(_bits(x, row, column))
+    return _stir(digest) >> HALF
+
+
+@inline
+def _stir(bits: np.uint64) -> np.uint64:
+    return (bits ^ (bits >> HALF)) * GOLDEN
+
+
+@inline
+def _bits(x: Matrix, row: int, column: int) -> np.uint64:
+    return np.float64(key(x, row, column)).view(np.uint64)
+
+
+@inline
+def _are_equal(x: Matrix, a: int, b: int, start: int, stop: int) -> bool:
+    equal = True
+    for column in range(start, stop):
+        equal &= key(x, a, column) == key(x, b, column)
+    return equal
+
+
+def sort(x: Matrix, rows: NDArray[np.uint32], column: int, order: NDArray[np.uint32]) -> None:
+    """Fill `order` with the stable ascending order of x[rows, column].
+
+    numpy sorts integers several times quicker than it sorts indices, and its quick index sort leaves
+    ties in an order that depends on the processor. So each place is packed below the leading bits of
+    its value, and only values that share those bits and still differ need a second sort.
+    """
+    packed, places = np.empty(len(rows), np.uint64), np.uint64(2 ** len(rows).bit_length() - 1)
+    _pack(x, rows, column, places, packed)
+    packed.sort()
+    doubtful = packed[: _unpack(x, rows, column, places, packed, order)]
+    if len(doubtful):
+        items = order[doubtful]
+        order[doubtful] = items[np.argsort(x.array()[rows[items], column], kind="stable")]
 
 
 @kernel
-def _count_into_place(ranks: NDArray, places: NDArray, order: NDArray) -> None:
-    for own in ranks:
-        places[own + 1] += 1
-    below = 0
-    for own in range(len(places)):
-        below += places[own]
-        places[own] = below
-    for item in range(len(ranks)):
-        order[places[ranks[item]]] = item
-        places[ranks[item]] += 1
+def _pack(x: Matrix, rows: NDArray, column: int, places: np.uint64, packed: NDArray) -> None:
+    for i in range(len(rows)):
+        bits = _bits(x, rows[i], column)
+        ascending = ~bits if bits & SIGN else bits | SIGN
+        packed[i] = ascending & ~places | np.uint64(i)
+
+
+@kernel
+def _unpack(x: Matrix, rows: NDArray, column: int, places: np.uint64, packed: NDArray, order: NDArray) -> int:
+    """Fill `order`. The positions of runs that are out of order go to the start of `packed`: count them."""
+    doubtful, start = 0, 0
+    while start < len(order):
+        stop, is_sorted = start + 1, True
+        order[start] = packed[start] & places
+        while stop < len(order) and packed[stop] ^ packed[start] <= places:
+            order[stop] = packed[stop] & places
+            is_sorted &= key(x, rows[order[stop - 1]], column) <= key(x, rows[order[stop]], column)
+            stop += 1
+        for position in range(start, start if is_sorted else stop):
+            packed[doubtful] = position
+            doubtful += 1
+        start = stop
+    return doubtful

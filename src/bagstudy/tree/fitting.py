@@ -1,6 +1,5 @@
 """Fit a forest: draw, grow, prune and store, tree after tree."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -11,6 +10,7 @@ from bagstudy.compiled import kernel, step
 from bagstudy.tree import streams
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, join
 from bagstudy.tree.grower import grow
+from bagstudy.tree.machine import integer
 from bagstudy.tree.pruning import prediction, prune
 from bagstudy.tree.resampling import Resampling, Tally, Urn, draw_counts
 from bagstudy.tree.settings import FAMILIES, Settings, require_whole, whole_numbers
@@ -26,7 +26,7 @@ def fit(table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, th
     seeds = np.array(seeds, np.uint64)
     if seeds.ndim != 1 or not len(seeds):
         raise ValueError("seeds must be a list with one seed per tree, and at least one")
-    fit_share: Callable = partial(_fit_share, table, _rules(table, settings), plan)
+    fit_share = partial(_fit_share, table, _rules(table, settings), plan)
     if threads == 1:
         return join(fit_share(seeds))
     with ThreadPoolExecutor(threads) as pool:
@@ -37,11 +37,11 @@ def fit_counts(
     table: Table, settings: Settings, counts: ArrayLike | None = None, seed: int | np.uint64 = 0
 ) -> Forest:
     """One tree, on each row as often as `counts` says, or once. The seed breaks ties between features."""
-    rows = len(table.y)
-    copies = np.ones(rows, np.int64) if counts is None else whole_numbers("counts", counts)
-    if not copies.any():
-        raise ValueError("counts are all 0, so there is no row to fit")
-    everything = Resampling(1, replace=False, copies=copies, groups=np.zeros(len(copies), np.int64))
+    if counts is None:
+        everything = Resampling(len(table.y), replace=False)
+    else:  # the one group that all rows are in
+        copies = whole_numbers("counts", counts)
+        everything = Resampling(1, replace=False, copies=copies, groups=np.zeros_like(copies))
     return fit(table, settings, everything, np.array([seed], np.uint64))
 
 
@@ -82,7 +82,7 @@ def _fit_share(table: Table, rules: Rules, plan: Resampling, seeds: NDArray) -> 
         )
         trees, subsets = _fit_batch(table, rules, urn, seeds, tally, work, out)
         if trees < 0:
-            raise ValueError("a resample holds no row: all the groups that it drew are empty")
+            raise ValueError("a resample holds no row: all that it drew has a count of 0")
         used = out.starts[trees]
         child, test, number = out.child[:used], out.test[:used], out.number[:used]
         parts.append(Forest(out.starts[: trees + 1], child, test, number, out.subsets[:subsets], out.levels))
@@ -95,7 +95,7 @@ def _fit_batch(
     table: Table, rules: Rules, urn: Urn, seeds: NDArray, tally: Tally, work: Workspace, out: Forest
 ) -> tuple[int, int]:
     """Fit trees while `out` has room. Returns how many trees and subsets it holds."""
-    trees = subsets = 0
+    trees = subsets = integer(0)
     while trees < len(seeds) and out.starts[trees] + len(work.nodes) <= len(out.child):
         draw_counts(urn, seeds[trees], tally)
         size = grow(table, rules, work, tally.rows, streams.of_seed(seeds[trees])[1])

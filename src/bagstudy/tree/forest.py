@@ -50,7 +50,7 @@ class Node(NamedTuple):
 
 @inline
 def has_bit(subset: NDArray[np.uint8], level: int) -> int:
-    return (subset[level >> 3] >> (level & 7)) & 1
+    return (subset[np.uint64(level >> 3)] >> (level & 7)) & 1
 
 
 def nodes(forest: Forest, index: int = 0) -> list[Node]:

@@ -41,9 +41,7 @@ def inherit(bins: Bins, parent: np.void, sibling: np.void, node: np.void) -> Non
 
 @step
 def release(table: Table, work: Workspace, node: np.void) -> None:
-    """Clear and free the node's histogram, if it has one."""
-    if node["histogram"] < 0:
-        return
+    """Clear and free the node's histogram."""
     free, histogram = work.bins.free, work.bins.histograms[node["histogram"]].flat
     if is_large(table, node):
         for at in range(len(histogram)):

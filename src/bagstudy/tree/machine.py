@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 CACHE_LINE = 64
 BIT, I32, I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 intrinsic: Any = extending.intrinsic  # untyped, because callers leave out the first argument
+integer: Any = np.int64  # for a bare 0 or 1, numba compiles a callee once more
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray:

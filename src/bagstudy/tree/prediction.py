@@ -1,9 +1,12 @@
-"""Run a forest on points, a block of points at a time."""
+"""Run a forest on points, a block of points at a time.
+
+Small trees *sweep*: each split is put to all the points, many per instruction. Other trees *route*:
+each node parts its list of points between its children.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,162 +14,166 @@ from numpy.typing import ArrayLike, NDArray
 from bagstudy.compiled import inline, kernel, step
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, has_bit
 from bagstudy.tree.machine import aligned_zeros
+from bagstudy.tree.matrix import Matrix, entry, frozen, matrix
 from bagstudy.tree.settings import require_whole
 
-BLOCK = 256  # points, whose features then stay in the fastest cache while the small trees pass over them
-LONG_BLOCK = 16384  # for large trees, which are what should stay in the cache
-SWEEP_NODES = 160  # a tree is small up to so many nodes; labels of nodes have 8 bits
-SWEEP_POINTS = 32  # fewer points than these are quicker to walk
+SWEEP_BLOCK = 256  # points: their features stay in the fastest cache while all trees pass over them
+SWEEP_NODES = 200  # the most nodes of a small tree; a point's node is held in 8 bits
+ROUTE_BLOCKS = (2**13, 2**17)  # the larger the trees, the more points it takes to fill their nodes
 
-
-class Points(NamedTuple):
-    columns: NDArray[np.float64]  # [feature, point], padded so that each starts on a cache line
-    size: int
-
-
-class Block(NamedTuple):
-    """Buffers with an entry per point of a block."""
-
-    leaf: NDArray[np.uint32]
-    label: NDArray[np.uint8]
-    moving: NDArray[np.uint32]
+Points = Matrix
 
 
 def points(x: ArrayLike) -> Points:
-    """Lay out rows for prediction, once for any number of forests. NaN is missing."""
-    x = np.asarray(x)
-    if x.ndim != 2:
-        raise ValueError(f"x must be a table with a row per point, not of shape {x.shape}")
-    columns = aligned_zeros((x.shape[1], (len(x) + 7) // 16 * 16 + 8), np.float64)
-    for start in range(0, len(x), 4096):
-        rows = x[start : start + 4096]
-        columns[:, start : start + len(rows)] = rows.T
-    return Points(columns, len(x))
+    """Rows to predict, for any number of forests. NaN is missing. Contiguous float64 is not copied."""
+    return matrix(x)
 
 
 def predict_each(forest: Forest, points: Points) -> NDArray[np.float64]:
     """Each tree's predictions: [tree, point]."""
-    out = np.empty((forest.trees, points.size))
-    _run(_frozen(forest, points), points, out, (0, points.size))
+    out = np.empty((forest.trees, points.rows))
+    _run(forest, points, out, (0, points.rows))
     return out
 
 
 def predict_mean(forest: Forest, points: Points, threads: int = 1) -> NDArray[np.float64]:
     """The mean of the trees' predictions. The number of threads changes no byte."""
     require_whole("threads", threads, 1)
-    out = np.empty((1, points.size))
-    run = partial(_run, _frozen(forest, points), points, out)
-    if threads == 1 or points.size <= BLOCK:
-        run((0, points.size))
+    out = np.empty((1, points.rows))
+    if threads == 1 or points.rows <= SWEEP_BLOCK:
+        _run(forest, points, out, (0, points.rows))
     else:
-        edges = [points.size * share // threads // BLOCK * BLOCK for share in range(threads)]
+        spans = pairwise(points.rows * share // threads for share in range(threads + 1))
         with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(run, pairwise([*edges, points.size])))
-    return out[0] / forest.trees
+            list(pool.map(partial(_run, forest, points, out), spans))
+    out /= forest.trees
+    return out[0]
 
 
-def _frozen(forest: Forest, points: Points) -> Forest:
-    """Read-only views, so that one compiled version serves forests from memory and from files."""
-    if len(points.columns) != len(forest.levels):
-        raise ValueError(f"the trees have {len(forest.levels)} features, but x has {len(points.columns)}")
-    views = [np.ascontiguousarray(array).view() for array in forest]
-    for view in views:
-        view.setflags(write=False)
-    return Forest._make(views)
-
-
-def _run(forest: Forest, points: Points, out: NDArray, span: tuple[int, int]) -> None:
-    size = BLOCK if len(forest.child) <= 1024 * forest.trees else LONG_BLOCK
-    block = Block(np.empty(size, np.uint32), np.empty(size, np.uint8), np.empty(size, np.uint32))
-    _predict(forest, points.columns, *span, block, out)
+def _run(forest: Forest, x: Matrix, out: NDArray, span: tuple[int, int]) -> None:
+    """Fill a span of `out`'s columns: a row per tree, or the sum over trees if it has one row."""
+    if x.columns != len(forest.levels):
+        raise ValueError(f"the trees have {len(forest.levels)} features, but x has {x.columns}")
+    forest, nodes = Forest._make(map(frozen, forest)), int((forest.starts[1:] - forest.starts[:-1]).max())
+    is_worth_a_block = x.rows > 8 and x.columns <= len(forest.child)
+    if nodes <= SWEEP_NODES and not len(forest.subsets) and is_worth_a_block:
+        block = aligned_zeros((x.columns, SWEEP_BLOCK), np.float64)
+        _sweep_all(forest, x, *span, block, np.empty(SWEEP_BLOCK, np.uint8), out)
+    else:
+        size = min(max(ROUTE_BLOCKS[0], 16 * nodes), ROUTE_BLOCKS[1], x.rows + 1)
+        _route_all(forest, x, *span, np.empty((2, size), np.uint32), np.empty((size, 4), np.uint32), out)
 
 
 @kernel
-def _predict(forest: Forest, columns: NDArray, first: int, last: int, block: Block, out: NDArray) -> None:
-    """Write a row of `out` per tree, or add all trees up if it has one row."""
-    for start in range(first, last, len(block.leaf)):
-        stop = min(start + len(block.leaf), last)
+def _sweep_all(
+    forest: Forest, x: Matrix, first: int, last: int, block: NDArray, at: NDArray, out: NDArray
+) -> None:
+    for start in range(first, last, len(at)):
+        size = min(len(at), last - start)
+        for column in range(x.columns):
+            for i in range(size):
+                block[column, i] = entry(x, start + i, column)
         for tree in range(len(forest.starts) - 1):
-            root, end = forest.starts[tree], forest.starts[tree + 1]
-            nodes = Forest(
-                forest.starts,
-                forest.child[root:end],
-                forest.test[root:end],
-                forest.number[root:end],
-                forest.subsets,
-                forest.levels,
-            )
-            if end - root <= SWEEP_NODES and stop - start >= SWEEP_POINTS and forest.subsets.shape[1] <= 8:
-                _sweep(nodes, columns, start, block.label[: stop - start], block.leaf)
-            else:
-                _walk(nodes, columns, start, block.moving[: stop - start], block.leaf)
-            target = out[min(tree, len(out) - 1), start:stop]
-            for i in range(len(target)):
-                value = nodes.number[block.leaf[i]]
-                target[i] = value if tree < len(out) else target[i] + value
+            _sweep(forest, forest.starts[tree], forest.starts[tree + 1], block, at[:size])
+            leaves, target = forest.number[forest.starts[tree] :], out[min(tree, len(out) - 1), start:]
+            for i in range(size):
+                target[i] = leaves[at[i]] if tree < len(out) else target[i] + leaves[at[i]]
 
 
 @inline
-def _sweep(tree: Forest, columns: NDArray, start: int, at: NDArray, leaf: NDArray) -> None:
-    """Put each split to all the points, many per instruction, and move those that are at its node."""
+def _sweep(forest: Forest, root: int, end: int, block: NDArray, at: NDArray) -> None:
+    """Leave each point's leaf in `at`."""
     for i in range(len(at)):
         at[i] = 0
-    for node in range(len(tree.child)):
-        if not tree.child[node]:
+    for node in range(root, end):
+        if not forest.child[node]:
             continue
-        here, left, right = np.uint8(node), np.uint8(tree.child[node]), np.uint8(tree.child[node] + 1)
-        test, number = tree.test[node], tree.number[node]
-        values, missing_right = columns[test >> FLAG_BITS, start:], test & MISSING_RIGHT != 0
-        if test & CATEGORY:
-            subset = _as_word(tree.subsets[int(number)])
+        here, left = np.uint8(node - root), np.uint8(forest.child[node])
+        right = np.uint8(left + 1)
+        values, threshold = block[forest.test[node] >> FLAG_BITS], forest.number[node]
+        if forest.test[node] & MISSING_RIGHT:  # a comparison with NaN is false
             for i in range(len(at)):
-                level = int(values[i]) if (values[i] >= 0) & (values[i] < 63) else 63
-                goes_right = missing_right if np.isnan(values[i]) else (subset >> level) & 1 != 0
-                at[i] = (right if goes_right else left) if at[i] == here else at[i]
-        elif missing_right:
-            for i in range(len(at)):
-                to = left if values[i] <= number else right
+                to = left if values[i] <= threshold else right
                 at[i] = to if at[i] == here else at[i]
         else:
             for i in range(len(at)):
-                to = right if values[i] > number else left
+                to = right if values[i] > threshold else left
                 at[i] = to if at[i] == here else at[i]
-    for i in range(len(at)):
-        leaf[i] = at[i]
+
+
+@kernel
+def _route_all(
+    forest: Forest, x: Matrix, first: int, last: int, lists: NDArray, stack: NDArray, out: NDArray
+) -> None:
+    for start in range(first, last, lists.shape[1]):
+        size = min(lists.shape[1], last - start)
+        for tree in range(len(forest.starts) - 1):
+            target = out[min(tree, len(out) - 1)]
+            for i in range(size):
+                lists[0, i] = start + i
+            if tree < len(out):
+                for i in range(size):
+                    target[start + i] = 0.0
+            _route(forest, forest.starts[tree], x, size, lists, stack, target)
 
 
 @inline
-def _as_word(subset: NDArray[np.uint8]) -> np.int64:
-    """A subset of up to 8 bytes as 64 bits, filled up with its last bit."""
-    word = -np.int64(subset[-1] >> 7)
-    for byte in subset[::-1]:
-        word = word << 8 | np.int64(byte)
-    return word
+def _route(
+    forest: Forest, root: int, x: Matrix, size: int, lists: NDArray, stack: NDArray, target: NDArray
+) -> None:
+    """Add each point's leaf to `target`. A node's points are lists[side, start:stop]; the side alternates."""
+    _wait(stack[0], 0, 0, 0, size)
+    waiting = 1
+    while waiting:
+        waiting -= 1
+        top = stack[waiting]
+        node, side, start, stop = root + top[0], top[1], top[2], top[3]
+        while forest.child[node]:
+            middle = start + _part(forest, node, x, lists[side, start:stop], lists[1 - side, start:stop])
+            child, side = forest.child[node], 1 - side
+            if middle == start:
+                node = root + child + 1
+            else:
+                _wait(stack[waiting], child + 1, side, middle, stop)
+                waiting += middle < stop
+                node, stop = root + child, middle
+        value = forest.number[node]
+        for point in lists[side, start:stop]:
+            target[point] += value
 
 
-@step
-def _walk(tree: Forest, columns: NDArray, start: int, moving: NDArray, at: NDArray) -> None:
-    """Take all the points down one level at a time, so that no step has to wait for the one before."""
-    for i in range(len(moving)):
-        moving[i], at[i] = i, 0
-    size = np.uint64(len(moving) if tree.child[0] else 0)
-    while size:
-        still = np.uint64(0)
-        for i in moving[:size]:
-            node = at[i]
-            value = columns[np.uint64(tree.test[node] >> FLAG_BITS), np.uint64(start + i)]
-            node = np.uint32(tree.child[node] + _goes_right(tree, node, value))
-            at[i], moving[still] = node, i
-            still += np.uint64(tree.child[node] != 0)
-        size = still
+@step(inline="always")
+def _wait(place: NDArray, node: int, side: int, start: int, stop: int) -> None:
+    place[0], place[1], place[2], place[3] = node, side, start, stop
 
 
 @inline
-def _goes_right(tree: Forest, node: int, value: float) -> bool:
-    missing_right = np.isnan(value) & (tree.test[node] & MISSING_RIGHT != 0)
-    if tree.test[node] & CATEGORY and not np.isnan(value):
-        unseen = 8 * tree.subsets.shape[1] - 1
-        return (
-            has_bit(tree.subsets[int(tree.number[node])], int(value) if 0 <= value < unseen else unseen) != 0
-        )
-    return (value > tree.number[node]) | missing_right
+def _part(forest: Forest, node: int, x: Matrix, source: NDArray, target: NDArray) -> np.int64:
+    """Copy the points that go left to the front of `target`, and the rest to its back. Counts the first."""
+    test, number = forest.test[node], forest.number[node]
+    feature, missing_right = test >> FLAG_BITS, test & MISSING_RIGHT != 0
+    left, right = np.int64(0), np.int64(len(source) - 1)
+    if test & CATEGORY:
+        subset = forest.subsets[int(number)]
+        unseen = 8 * len(subset) - 1
+        for point in source:
+            value = entry(x, point, feature)
+            level = int(value) if 0 <= value < unseen else unseen
+            goes_right = missing_right if np.isnan(value) else has_bit(subset, level) != 0
+            left, right = _place(target, left, right, point, goes_right)
+    elif missing_right:
+        for point in source:
+            left, right = _place(target, left, right, point, not entry(x, point, feature) <= number)
+    else:
+        for point in source:
+            left, right = _place(target, left, right, point, entry(x, point, feature) > number)
+    return left
+
+
+@inline
+def _place(
+    target: NDArray, left: np.int64, right: np.int64, point: int, goes_right: bool
+) -> tuple[np.int64, np.int64]:
+    """Write at both free ends, and keep one: that needs no branch."""
+    target[np.uint64(left)] = target[np.uint64(right)] = point
+    return left + 1 - goes_right, right - goes_right

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, step
 from bagstudy.tree import losses
-from bagstudy.tree.table import Table
+from bagstudy.tree.table import Table, exposure_of
 from bagstudy.tree.workspace import Rules, Workspace
 
 ROUNDING = 1e-12  # means that differ by less than this, relative to their size, are equal
@@ -44,6 +44,6 @@ def _root_deviance(table: Table, rules: Rules, row_counts: NDArray, overall: flo
     result = 0.0
     for row in range(len(table.y)):
         if row_counts[row]:
-            weight = row_counts[row] * table.exposure[row]
+            weight = row_counts[row] * exposure_of(table, row)
             result += losses.deviance(rules.family, weight, weight * (table.y[row] - rules.origin), overall)
     return result

@@ -5,12 +5,14 @@ from numpy.typing import NDArray
 
 from bagstudy.compiled import inline
 from bagstudy.tree import cuts, histograms, streams
-from bagstudy.tree.cuts import Side
-from bagstudy.tree.table import Table
-from bagstudy.tree.workspace import LARGER, LEFT, RIGHT, Bins, Items, Rules, Workspace, cells_of
+from bagstudy.tree.cuts import Keys, Side, key_of
+from bagstudy.tree.levels import try_levels
+from bagstudy.tree.machine import integer
+from bagstudy.tree.table import BINNED, SORTED, Table
+from bagstudy.tree.workspace import LARGER, LEFT, RIGHT, Items, Rules, Workspace, cells_of
 
-HOPES = (0.9713, 0.4713, 0.0)  # shares of the highest ceiling; no simple fractions, which gains might equal
-SAME_MEAN = 2.0**-30.1  # means of levels are equal within this share of the node's mean size
+# Shares of the highest ceiling. They are no simple fractions, which a ratio of gains might equal.
+HOPES = (0.9713, 0.4713, 0.0)
 
 
 @inline
@@ -27,7 +29,7 @@ def find_split(table: Table, rules: Rules, work: Workspace, index: int, stream: 
     for hope in HOPES:
         node["gain"] = floor = hope * highest if hope * highest > 0 else -1.0
         for turn in range(len(features)):
-            if turn == shuffled:
+            if turn == shuffled:  # one more step of a Fisher-Yates shuffle
                 pick = turn + streams.below(stream, turn, len(features) - turn)
                 features[pick], features[turn] = features[turn], features[pick]
                 shuffled += 1
@@ -44,10 +46,9 @@ def _find_ceilings(table: Table, rules: Rules, work: Workspace, node: np.void) -
     """Bound the gain of each sorted feature without missing values, and return the highest bound."""
     highest = 0.0
     for feature in range(len(work.ceilings)):
-        if table.plain[feature]:
-            work.ceilings[feature] = cuts.ceiling(
-                rules, node, work.cells, cells_of(work, node, table.place[feature])
-            )
+        if table.kind[feature] == SORTED:
+            cells = cells_of(work, node, table.place[feature])
+            work.ceilings[feature] = cuts.ceiling(rules, node, work.cells, cells)
             highest = max(highest, work.ceilings[feature])
     return highest
 
@@ -55,91 +56,37 @@ def _find_ceilings(table: Table, rules: Rules, work: Workspace, node: np.void) -
 @inline
 def _try_feature(table: Table, rules: Rules, work: Workspace, index: int, feature: int) -> None:
     node, bins, place = work.nodes[index], work.bins, table.place[feature]
-    if not table.binned[feature]:
-        _try_numbers(rules, node, feature, work.cells, cells_of(work, node, place), table.values[place])
-        return
-    order = bins.order[: histograms.list_bins(table, work, node, place)]
-    if table.levels[feature]:
-        _try_levels(table, rules, node, feature, bins, order, work.subsets[index])
+    if table.kind[feature] == BINNED:
+        items, order = bins.items, bins.order[: histograms.list_bins(table, work, node, place)]
+        keys = Keys(bins.key_column, table.first[:0], integer(0))
     else:
-        _try_numbers(rules, node, feature, bins.items, order, bins.keys)
+        items, order = work.cells, cells_of(work, node, place)
+        keys = Keys(table.x, table.first if len(table.first) < len(table.y) else table.first[:0], feature)
+    if table.levels[feature]:
+        try_levels(table, rules, node, feature, bins, order, keys, work.subsets[index])
+    else:
+        _try_numbers(rules, node, feature, items, order, keys)
 
 
 @inline
-def _try_numbers(
-    rules: Rules, node: np.void, feature: int, items: Items, order: NDArray, values: NDArray
-) -> None:
+def _try_numbers(rules: Rules, node: np.void, feature: int, items: Items, order: NDArray, keys: Keys) -> None:
     """Try each threshold, with missing values (last in the order) on the right and then on the left."""
     present, weight, total, count = len(order), 0.0, 0.0, 0
-    if values[order[0]] == values[order[-1]]:
+    if key_of(keys, order[0]) == key_of(keys, order[-1]):
         return
-    cut = cuts.improve(rules, node, items, order, values, Side(0.0, 0.0, 0))
-    while values[order[present - 1]] == np.inf:
+    cut = cuts.improve(rules, node, items, order, keys, Side(0.0, 0.0, 0))
+    while key_of(keys, order[present - 1]) == np.inf:
         present -= 1
         weight += items.sums[order[present]]["weight"]
         total += items.sums[order[present]]["total"]
         count += items.counts[order[present]]
     side = RIGHT if count else LARGER
     if count:
-        other = cuts.improve(rules, node, items, order[:present], values, Side(weight, total, count))
+        other = cuts.improve(rules, node, items, order[:present], keys, Side(weight, total, count))
         if other:
             side, cut = LEFT, other
     if cut:
-        low, high = values[order[cut - 1]], values[order[cut]]
+        low, high = key_of(keys, order[cut - 1]), key_of(keys, order[cut])
         middle = low / 2 + high / 2
         node["threshold"] = middle if low <= middle < high or high == np.inf else low
-        node["feature"], node["missing"] = feature, side
-
-
-@inline
-def _try_levels(
-    table: Table, rules: Rules, node: np.void, feature: int, bins: Bins, order: NDArray, subset: NDArray
-) -> None:
-    """Try each cut of the levels in order of their mean. Missing values are one more level.
-
-    Equal means are ordered by count, and levels equal in both stay together, so that names never matter.
-    """
-    unit = SAME_MEAN * node["mass"] / node["weight"]
-    for entry in order:
-        sums = bins.items.sums[entry]
-        mean = np.floor(sums["total"] / (sums["weight"] * unit) + 0.5)
-        bins.keys[entry] = mean + bins.items.counts[entry] / node["count"]
-    _sort(order, bins.keys)
-    cut = cuts.improve(rules, node, bins.items, order, bins.keys, Side(0.0, 0.0, 0))
-    if cut:
-        node["feature"] = feature
-        _record_subset(table, node, bins, order, cut, subset)
-
-
-@inline
-def _record_subset(
-    table: Table, node: np.void, bins: Bins, order: NDArray, cut: int, subset: NDArray
-) -> None:
-    """Send every level to the larger child, but for those of the smaller."""
-    left = 0
-    for entry in order[:cut]:
-        left += int(bins.items.counts[entry])
-    larger_right = 2 * left < node["count"]
-    for byte in range(len(subset)):
-        subset[byte] = 255 * larger_right
-    node["missing"] = RIGHT if larger_right else LEFT
-    for entry in order[:cut] if larger_right else order[cut:]:
-        level = table.bin_values[bins.listed[entry]]
-        if level == np.inf:
-            node["missing"] = LEFT if larger_right else RIGHT
-        else:
-            subset[int(level) >> 3] ^= 1 << (int(level) & 7)
-
-
-@inline
-def _sort(order: NDArray, keys: NDArray) -> None:
-    """Shell's sort."""
-    gap = len(order)
-    while gap > 1:
-        gap = max(1, gap * 3 // 10)
-        for at in range(gap, len(order)):
-            item, to = order[at], at
-            while to >= gap and keys[item] < keys[order[to - gap]]:
-                order[to] = order[to - gap]
-                to -= gap
-            order[to] = item
+        node["feature"], node["missing"], node["cut"], node["present"] = feature, side, cut, present

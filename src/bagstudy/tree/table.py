@@ -1,48 +1,61 @@
 """A training table, merged and sorted once for all the trees that will be grown on it."""
 
+import math
+from collections.abc import Collection
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from bagstudy.compiled import inline
 from bagstudy.tree import distinct
-from bagstudy.tree.distinct import Ranked
+from bagstudy.tree.matrix import Matrix, frozen, matrix
 from bagstudy.tree.settings import whole_numbers
 
 HUGE = 1e60
 MOST_LEVELS = 2**16 - 1  # with one more for missing values, a bin's code has 16 bits
-CELLS_PER_BIN = 16  # a numeric feature is binned when its values are shared by so many cells on average
+MOST_BINS = 4096  # a numeric feature is binned if it has no more values than these,
+CELLS_PER_BIN = 8  # and each is shared by so many cells on average
+SORTED, SORTED_WITH_MISSING, BINNED = range(3)
 
 
 class Table(NamedTuple):
-    """Rows with identical features form one cell. A missing value is stored as +∞, so that it sorts last.
+    """Rows with identical features form one cell.
 
     Categories and features with few distinct values are *binned*, with one bin per value.
-    The others are *sorted*, and each has a line of `order`.
+    The others are *sorted*, and each has a line of `order`. Missing values come last in both.
     """
 
+    x: Matrix
     y: NDArray[np.float64]  # per row
-    exposure: NDArray[np.float64]  # per row
+    exposure: NDArray[np.float64]  # per row, or empty if it is 1
     cell: NDArray[np.uint32]  # per row
+    first: NDArray[np.uint32]  # per cell: its first row
     lowest: float  # of y
     highest: float  # of y
     levels: NDArray[np.int64]  # per feature: 0 if numeric
-    binned: NDArray[np.bool_]  # per feature
-    plain: NDArray[np.bool_]  # per feature: sorted, and never missing
-    place: NDArray[np.int64]  # per feature: its place among those of its kind
-    values: NDArray[np.float64]  # [sorted feature, cell]
+    kind: NDArray[np.int64]  # per feature
+    place: NDArray[np.int64]  # per feature: its place among the binned ones, or its line
     order: NDArray[np.uint32]  # [line, position]: cells by ascending value; one more line if any is binned
-    codes: NDArray[np.uint16]  # [cell, binned feature]: the cell's bin is offsets[feature] + code
+    codes: NDArray[np.uint16]  # [cell, place]: the cell's bin is offsets[place] + code
     offsets: NDArray[np.int64]
-    bin_values: NDArray[np.float64]
+    bin_values: NDArray[np.float64]  # +∞ for missing
 
     def cell_features(self) -> NDArray[np.float64]:
         """The row of x that each cell stands for."""
-        x = np.empty((len(self.codes), len(self.levels)), order="F")
-        x[:, self.binned] = self.bin_values[self.offsets[:-1] + self.codes]
-        x[:, ~self.binned] = self.values.T
-        x[x == np.inf] = np.nan
-        return x
+        return self.x.array()[self.first]
+
+    def has_missing(self) -> list[bool]:
+        """Per feature, whether any of its values is missing."""
+        missing = self.kind == SORTED_WITH_MISSING
+        missing[self.kind == BINNED] = self.bin_values[self.offsets[1:] - 1] == np.inf
+        return missing.tolist()
+
+
+class Binned(NamedTuple):
+    values: NDArray[np.float64]
+    codes: NDArray[np.uint16]
 
 
 def prepare(
@@ -51,74 +64,93 @@ def prepare(
     """Merge and sort the rows. `y` is the response over exposure, and NaN in `x` is missing.
 
     `levels` holds 0 for a numeric column, and k for one of categories coded 0 to k - 1.
+    The table reads the given arrays, which must not change while it is in use.
     """
-    x, y = np.asarray(x, np.float64), np.array(y, np.float64)
-    exposure = np.ones(y.shape) if exposure is None else np.array(exposure, np.float64)
-    _check_rows(x, y, exposure)
-    levels = np.zeros(x.shape[1], np.int64) if levels is None else whole_numbers("levels", levels)
-    if len(levels) != x.shape[1]:
-        raise ValueError(f"levels has {len(levels)} entries, but x has {x.shape[1]} columns")
-    columns = [_rank(x[:, j], j, k) for j, k in enumerate(levels.tolist())]
-    cell, first = distinct.merge(columns)
-    sizes = np.array([len(column.values) for column in columns])
-    binned = (levels > 0) | (sizes <= min(distinct.FEW, len(first) // CELLS_PER_BIN))
-    table = Table(
-        y=y,
-        exposure=exposure,
-        cell=cell,
-        lowest=float(y.min()),
-        highest=float(y.max()),
-        levels=levels,
-        binned=binned,
-        plain=~binned & [column.values[-1] < np.inf for column in columns],
-        place=np.where(binned, binned.cumsum(), (~binned).cumsum()) - 1,
-        values=np.empty((len(sizes[~binned]), len(first))),
-        order=np.empty((len(sizes[~binned]) + int(binned.any()), len(first)), np.uint32),
-        codes=np.empty((len(first), binned.sum()), np.uint16),
-        offsets=np.append(0, sizes[binned].cumsum()),
-        bin_values=np.empty(sizes[binned].sum()),
+    features, y = matrix(x), frozen(np.asarray(y, np.float64))
+    levels = np.zeros(features.columns, np.int64) if levels is None else whole_numbers("levels", levels)
+    _check_features(features, levels)
+    weights = frozen(np.asarray(() if exposure is None else exposure, np.float64))
+    if exposure is not None and _range_of("exposure", weights, features.rows)[0] <= 0:
+        raise ValueError(f"exposure must be positive, and is not in {np.sum(weights <= 0)} rows")
+    return _arrange(features, y, weights, levels)
+
+
+def _arrange(x: Matrix, y: NDArray, weights: NDArray, levels: NDArray) -> Table:
+    lowest, highest = _range_of("y", y, x.rows)
+    cell, first = distinct.number(x, np.arange(x.rows, dtype=np.uint32), range(x.columns), x.rows)
+    if len(first) == x.rows:
+        cell = first  # the same numbers, kept once
+    bins = {j: found for j, k in enumerate(levels.tolist()) if (found := _bin(x, first, j, k))}
+    codes, offsets, values = _join_bins(bins.values(), len(first))
+    kind, place, order = _sort_others(x, first, list(bins))
+    return Table(
+        x, y, weights, cell, first, lowest, highest, levels, kind, place, order, codes, offsets, values
     )
-    table.order[-1] = np.arange(len(first))
-    while columns:  # each column is let go once it is entered
-        _enter(table, len(columns) - 1, columns.pop(), first)
-    return table
 
 
-def _check_rows(x: NDArray, y: NDArray, exposure: NDArray) -> None:
-    if x.ndim != 2 or 0 in x.shape:
-        raise ValueError(f"x must be a table with at least one row and one column, not of shape {x.shape}")
-    if y.shape != (len(x),) or exposure.shape != y.shape:
-        raise ValueError(f"x has {len(x)} rows, but y has shape {y.shape} and exposure {exposure.shape}")
-    if not np.isfinite(y).all():
-        raise ValueError(f"y is missing or infinite in {np.sum(~np.isfinite(y))} rows")
-    if not (usable := np.isfinite(exposure) & (exposure > 0)).all():
-        raise ValueError(f"exposure must be positive and finite, and is not in {np.sum(~usable)} rows")
-    if max(np.abs(y).max(), exposure.max()) > HUGE:
-        raise ValueError(f"y or exposure exceeds {HUGE:g}, so that squares would overflow: rescale it")
+def _check_features(x: Matrix, levels: NDArray) -> None:
+    if not x.rows:
+        raise ValueError("x has no rows")
+    if len(levels) != x.columns:
+        raise ValueError(f"levels has {len(levels)} entries, but x has {x.columns} columns")
+    if levels.max() > MOST_LEVELS:
+        raise ValueError(f"column {levels.argmax()} of x has {levels.max():,} levels, over {MOST_LEVELS:,}")
+    if np.fmin.reduce(x.flat) == -np.inf or np.fmax.reduce(x.flat) == np.inf:
+        raise ValueError(f"column {np.isinf(x.array()).any(axis=0).argmax()} of x holds an infinite value")
 
 
-def _rank(column: NDArray, index: int, levels: int) -> Ranked:
-    column = column + 0.0  # a contiguous copy, in which -0 has become 0
-    if not (finite := np.isfinite(column)).all():
-        if np.isinf(column).any():
-            raise ValueError(f"column {index} of x holds an infinite value")
-        column[~finite] = np.inf
-    if levels > MOST_LEVELS:
-        raise ValueError(f"column {index} of x has {levels:,} levels, but the most is {MOST_LEVELS:,}")
-    ranked = distinct.rank(column)
-    if levels:
-        codes = ranked.values[ranked.values < np.inf]
-        if (codes != codes.round().clip(0, levels - 1)).any():
-            raise ValueError(f"column {index} of x has {levels} levels, so its codes are 0 to {levels - 1}")
-    return ranked
+def _range_of(name: str, values: NDArray, rows: int) -> tuple[float, float]:
+    if values.shape != (rows,):
+        raise ValueError(f"x has {rows} rows, but {name} has shape {values.shape}")
+    lowest, highest = float(values.min()), float(values.max())
+    size = max(-lowest, highest)
+    if not math.isfinite(size):
+        raise ValueError(f"{name} is missing or infinite in {np.sum(~np.isfinite(values))} rows")
+    if size and not 1 / HUGE <= size <= HUGE:
+        raise ValueError(f"{name} is of the order of {size:.0e}, too far from 1 to be squared: rescale it")
+    return lowest, highest
 
 
-def _enter(table: Table, feature: int, column: Ranked, first: NDArray) -> None:
-    place = table.place[feature]
-    ranks = column.ranks.take(first) if len(first) < len(column.ranks) else column.ranks
-    if table.binned[feature]:
-        table.codes[:, place] = ranks
-        table.bin_values[table.offsets[place] : table.offsets[place + 1]] = column.values
-    else:
-        table.values[place] = column.values.take(ranks)
-        distinct.stable_order(ranks, len(column.values), table.order[place])
+def _bin(x: Matrix, first: NDArray, column: int, levels: int) -> Binned | None:
+    """A feature's bins, or None if it is numeric and would need too many."""
+    most = levels + 1 if levels else min(MOST_BINS, len(first) // CELLS_PER_BIN)
+    numbers, rows = distinct.number(x, first, range(column, column + 1), most)
+    if not len(rows) and not levels:
+        return None
+    values = np.fmin(x.array()[rows, column], np.inf)
+    if levels and not (len(rows) and _are_codes(values[values < np.inf], levels)):
+        raise ValueError(f"column {column} of x has {levels} levels, so its codes are 0 to {levels - 1}")
+    order = np.argsort(values)
+    return Binned(values[order], np.argsort(order).astype(np.uint16).take(numbers))
+
+
+def _are_codes(values: NDArray, levels: int) -> bool:
+    return np.array_equal(values, values.round().clip(0, levels - 1))
+
+
+def _join_bins(features: Collection[Binned], cells: int) -> tuple[NDArray, NDArray, NDArray]:
+    """The table's `codes`, `offsets` and `bin_values`."""
+    codes = np.empty((cells, len(features)), np.uint16)
+    for place, feature in enumerate(features):
+        codes[:, place] = feature.codes
+    offsets = np.array([0, *accumulate(len(feature.values) for feature in features)])
+    return codes, offsets, np.concatenate([[], *(feature.values for feature in features)])
+
+
+def _sort_others(x: Matrix, first: NDArray, binned: list[int]) -> tuple[NDArray, NDArray, NDArray]:
+    """The table's `kind`, `place` and `order`."""
+    kind, place = np.full(x.columns, SORTED), np.empty(x.columns, np.int64)
+    order = np.empty((x.columns - len(binned) + bool(binned), len(first)), np.uint32)
+    if binned:
+        kind[binned], place[binned], order[-1] = BINNED, np.arange(len(binned)), np.arange(len(first))
+    for line, feature in enumerate(np.flatnonzero(kind == SORTED).tolist()):
+        place[feature] = line
+        distinct.sort(x, first, feature, order[line])
+        if math.isnan(x.array()[first[order[line, -1]], feature]):
+            kind[feature] = SORTED_WITH_MISSING
+    return kind, place, order
+
+
+@inline
+def exposure_of(table: Table, row: int) -> float:
+    return table.exposure[row] if len(table.exposure) else 1.0

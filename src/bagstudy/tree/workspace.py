@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from bagstudy.compiled import step
 from bagstudy.tree.lanes import WIDTH
 from bagstudy.tree.machine import aligned_zeros
+from bagstudy.tree.matrix import Matrix, frozen
 from bagstudy.tree.table import Table
 
 HISTOGRAM_BINS = 2**19  # the most bins that waiting nodes keep between them
@@ -24,6 +25,8 @@ NODE = np.dtype(
         ("threshold", "f8"),
         ("start", "u4"),  # its cells are order[line, start:stop]
         ("stop", "u4"),
+        ("cut", "u4"),  # for a sorted feature: how many cells of its line are at most the threshold,
+        ("present", "u4"),  # and how many are not missing
         ("depth", "i4"),
         ("child", "i4"),  # the left one, or 0
         ("feature", "i4"),
@@ -65,6 +68,7 @@ class Bins(NamedTuple):
     listed: NDArray[np.uint32]  # per entry of the list: its bin
     items: Items  # per entry
     keys: NDArray[np.float64]  # per entry: what the list is ordered by
+    key_column: Matrix  # a view of `keys`
     order: NDArray[np.uint32]
 
 
@@ -72,7 +76,7 @@ class Workspace(NamedTuple):
     cells: Items
     order: NDArray[np.uint32]  # like the table's, for the resample's cells, and node by node
     spare: NDArray[np.uint32]
-    goes_right: NDArray[np.uint8]  # per cell
+    marks: NDArray[np.uint8]  # per cell
     nodes: NDArray
     subsets: NDArray[np.uint8]  # per node: the levels that go right
     queue: NDArray[np.int64]
@@ -82,13 +86,14 @@ class Workspace(NamedTuple):
 
 
 def workspace(table: Table, rules: Rules) -> Workspace:
+    """Orders are zeroed and padded, because lanes read past their ends."""
     lines, cells = table.order.shape
     nodes, levels = 2 * rules.max_leaves - 1, int(table.levels.max())
     return Workspace(
         cells=Items(np.empty(cells, SUMS), np.empty(cells, np.int64)),
         order=np.zeros((lines, cells + WIDTH), np.uint32),
         spare=np.empty(cells, np.uint32),
-        goes_right=np.empty(cells, np.uint8),
+        marks=np.empty(cells, np.uint8),
         nodes=np.empty(nodes, NODE),
         subsets=np.empty((nodes, levels // 8 + 1 if levels else 0), np.uint8),
         queue=np.empty(nodes, np.int64),
@@ -100,13 +105,15 @@ def workspace(table: Table, rules: Rules) -> Workspace:
 
 def _bins(size: int) -> Bins:
     histograms = min(max(HISTOGRAM_BINS // (size + 1), 2), 128)
+    keys = np.empty(size)
     return Bins(
         histograms=aligned_zeros((histograms, size, 4), np.float64),
         free=np.array([histograms, *range(histograms)]),
         seen=np.zeros(size // 64 + 1, np.int64),
         listed=np.empty(size, np.uint32),
         items=Items(np.zeros(size, SUMS), np.empty(size, np.int64)),
-        keys=np.empty(size),
+        keys=keys,
+        key_column=Matrix(frozen(keys), 1, size, size, 1),
         order=np.zeros(size + WIDTH, np.uint32),
     )
 

@@ -1,0 +1,79 @@
+"""Split a category: order its levels by their mean, and cut that list."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bagstudy.compiled import inline
+from bagstudy.tree import cuts
+from bagstudy.tree.cuts import Keys, Side
+from bagstudy.tree.table import Table
+from bagstudy.tree.workspace import LEFT, RIGHT, Bins, Rules
+
+SAME_MEAN = 2.0**-38.1  # means are rounded to this share of the node's mean size, so that equal ones tie
+
+
+@inline
+def try_levels(
+    table: Table,
+    rules: Rules,
+    node: np.void,
+    feature: int,
+    bins: Bins,
+    order: NDArray,
+    keys: Keys,
+    subset: NDArray,
+) -> None:
+    """Try each cut of the levels in order of their mean. Missing values are one more level."""
+    _order_by_mean(node, bins, order)
+    cut = cuts.improve(rules, node, bins.items, order, keys, Side(0.0, 0.0, 0))
+    if cut:
+        node["feature"] = feature
+        _record_subset(table, node, bins, order, cut, subset)
+
+
+@inline
+def _order_by_mean(node: np.void, bins: Bins, order: NDArray) -> None:
+    """Equal means are ordered by count, and levels equal in both share a key, so that names never matter."""
+    unit, (sums, counts) = SAME_MEAN * node["mass"] / node["weight"], bins.items
+    for entry in order:
+        bins.keys[entry] = np.floor(sums[entry]["total"] / (sums[entry]["weight"] * unit) + 0.5)
+    _sort(order, bins.keys, counts)
+    rank, previous = 0, (bins.keys[order[0]], counts[order[0]])
+    for entry in order:
+        own = (bins.keys[entry], counts[entry])
+        rank += own != previous
+        bins.keys[entry], previous = rank, own
+
+
+@inline
+def _record_subset(
+    table: Table, node: np.void, bins: Bins, order: NDArray, cut: int, subset: NDArray
+) -> None:
+    """Send every level to the larger child, but for those of the smaller."""
+    left = 0
+    for entry in order[:cut]:
+        left += int(bins.items.counts[entry])
+    larger_right = 2 * left < node["count"]
+    for byte in range(len(subset)):
+        subset[byte] = 255 * larger_right
+    node["missing"] = RIGHT if larger_right else LEFT
+    for entry in order[:cut] if larger_right else order[cut:]:
+        level = table.bin_values[bins.listed[entry]]
+        if level == np.inf:
+            node["missing"] = LEFT if larger_right else RIGHT
+        else:
+            subset[int(level) >> 3] ^= 1 << (int(level) & 7)
+
+
+@inline
+def _sort(order: NDArray, keys: NDArray, counts: NDArray) -> None:
+    """Shell's sort, by key and then by count."""
+    gap = len(order)
+    while gap > 1:
+        gap = max(1, gap * 3 // 10)
+        for at in range(gap, len(order)):
+            item, to = order[at], at
+            while to >= gap and (keys[item], counts[item]) < (keys[order[to - gap]], counts[order[to - gap]]):
+                order[to] = order[to - gap]
+                to -= gap
+            order[to] = item

@@ -1,0 +1,51 @@
+"""A table of features, read where it lies: a copy would take more memory than the trees need."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bagstudy.compiled import inline
+
+
+class Matrix(NamedTuple):
+    """x[i, j] is flat[i · row_step + j · column_step], so one compiled version reads either layout."""
+
+    flat: NDArray[np.float64]
+    row_step: int
+    column_step: int
+    rows: int
+    columns: int
+
+    def array(self) -> NDArray[np.float64]:
+        return self.flat.reshape((self.rows, self.columns), order="F" if self.row_step == 1 else "C")
+
+
+def matrix(x: ArrayLike) -> Matrix:
+    """A view of x if it is contiguous float64, and otherwise a copy."""
+    x = np.asarray(x, np.float64)
+    if x.ndim != 2 or not x.shape[1]:
+        raise ValueError(f"x must be a table with at least one column, not of shape {x.shape}")
+    rows, columns = x.shape
+    if x.flags.f_contiguous:
+        return Matrix(frozen(x.ravel("F")), 1, rows, rows, columns)
+    return Matrix(frozen(x.ravel()), columns, 1, rows, columns)
+
+
+def frozen(array: Any) -> NDArray:
+    """A contiguous, read-only view. numba would compile once more for each other kind of array."""
+    view = np.ascontiguousarray(array).view()
+    view.setflags(write=False)
+    return view
+
+
+@inline
+def entry(x: Matrix, row: int, column: int) -> float:
+    return x.flat[np.uint64(row * x.row_step + column * x.column_step)]
+
+
+@inline
+def key(x: Matrix, row: int, column: int) -> float:
+    """An entry as training compares it: -0 is 0, and a missing value is +∞, which sorts last."""
+    value = entry(x, row, column)
+    return np.inf if np.isnan(value) else value + 0.0

@@ -1,0 +1,60 @@
+"""The cache of compiled code, and what a fresh process has to load."""
+
+import os
+import subprocess
+import sys
+
+from bagstudy import tree
+
+FIT = """
+import hashlib, sys
+import numpy as np
+from numba.core import event
+from bagstudy import tree
+
+rng, digest = np.random.default_rng(0), hashlib.sha256()
+x = np.column_stack([rng.random((900, 3)), rng.integers(9, size=(900, 2))])
+y, exposure = rng.integers(1, 30, 900) / 7, rng.random(900)
+plans = [{}, {"copies": np.arange(900) % 5}, {"groups": np.arange(900) // 2}]
+with event.install_recorder("numba:compile") as compiled:
+    for family, plan, depth in zip(["normal", "poisson", "gamma"], plans, [None, 4, 9]):
+        for table in tree.prepare(x, y, exposure, [0, 0, 0, 0, 9]), tree.prepare(np.asfortranarray(x), y):
+            resampling = tree.Resampling(400, depth is None, rows=900, **plan)
+            forest = tree.fit(table, tree.Settings(family, depth), resampling, [1, 2], threads=2)
+            digest.update(tree.predict_each(forest, tree.points(x.astype("f4"))))
+            forest = tree.fit_counts(table, tree.Settings(cp=1e-3), tree.draw(resampling, 1))
+            digest.update(tree.predict_mean(forest, tree.points(x), threads=2))
+print(digest.hexdigest(), len(compiled.buffer), sorted({"sklearn", "scipy.linalg"} & set(sys.modules)))
+"""
+
+
+def run(code, folder=None, **variables):
+    command, environment = [sys.executable, "-B", "-c", code], os.environ | variables
+    return subprocess.run(
+        command, cwd=folder, env=environment, check=True, capture_output=True, text=True
+    ).stdout.split()
+
+
+def test_after_warm_a_process_compiles_nothing_and_imports_little():
+    tree.warm()
+    assert run(FIT)[1:] == ["0", "[]"]
+
+
+def test_code_for_the_plainest_processor_gives_the_same_bytes():
+    assert run(FIT, NUMBA_CPU_NAME="generic")[0] == run(FIT)[0]
+
+
+def test_the_package_itself_imports_neither_numba_nor_scikit_learn():
+    assert run("import bagstudy, sys; print({'numba', 'sklearn'} & set(sys.modules))") == ["set()"]
+
+
+def test_an_edit_to_a_callee_in_another_file_is_noticed(tmp_path):
+    header = "from bagstudy.compiled import jit\n"
+    (tmp_path / "caller.py").write_text(
+        f"{header}from callee import inner\n@jit\ndef outer(): return inner()"
+    )
+    code = "from caller import outer; print(outer(), len(outer.stats.cache_hits))"
+    for value, hits in [("1", "0"), ("1", "1"), ("2", "0")]:
+        (tmp_path / "callee.py").write_text(f"{header}@jit\ndef inner(): return {value}")
+        assert run(code, tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "cache")) == [value, hits]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", "callee.py", "caller.py"]
