@@ -35,14 +35,14 @@ def number(value: float, digits: int = 3) -> str:
     return _scaled(_signed(f"{value / 10**power:.{digits - 1}f}"), power)
 
 
-def with_error(estimate: Estimate) -> str:
-    """The value and its standard error, both to the error's second digit."""
+def with_error(estimate: Estimate, smallest: int = -3) -> str:
+    """The value and its standard error, both to the error's second digit, in decimals down to 10^smallest."""
     value, se = estimate.value, estimate.se
     if not (math.isfinite(value) and se > 0):
         return number(value)
     power = _power(max(abs(value), se))
-    power = 0 if -4 < power < 9 else power
-    places = min(8, max(0, power + 1 - _power(float(f"{se:.2g}"))))
+    power = 0 if smallest <= power < 9 else power
+    places = min(10, max(0, power + 1 - _power(float(f"{se:.2g}"))))
     text = _signed(f"{value / 10**power:,.{places}f}\u00a0±\u00a0{se / 10**power:,.{places}f}")
     return _scaled(f"({text})", power) if power else text
 

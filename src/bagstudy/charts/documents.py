@@ -7,7 +7,7 @@ from bagstudy.charts import captions
 from bagstudy.charts.errors import against_trees, g_axis, trees_axis, way_series
 from bagstudy.charts.figure import Figure
 from bagstudy.charts.names import figure_name
-from bagstudy.charts.panels import Axis, Point, dots, frame, lines
+from bagstudy.charts.panels import Axis, Point, dots, frame, lines, spanning
 from bagstudy.job import ladder
 from bagstudy.measures import bootstrap, theory
 from bagstudy.measures.case import Case
@@ -55,19 +55,13 @@ def figure_3_1(study: str, case: Case) -> Figure:
         *against_trees(case, job, "excess_error"),
         ("endless", None, case.get(case.member(), "limit_excess_error")),
     ]
+    estimated, exact = (
+        frame(against_trees(case, job, m, most)) for m in ("validation_error", "generalization_error")
+    )
+    y = spanning(pl.concat([estimated, exact]), loss)
     panels = [
-        lines(
-            frame(against_trees(case, job, "validation_error", most)),
-            "Estimated on validation sets",
-            trees_axis(most),
-            Axis(loss),
-        ),
-        lines(
-            frame(against_trees(case, job, "generalization_error", most)),
-            "Exact over the population",
-            trees_axis(most),
-            Axis(loss),
-        ),
+        lines(estimated, "Estimated on validation sets", trees_axis(most), y),
+        lines(exact, "Exact over the population", trees_axis(most), y),
         lines(
             frame(paired),
             "Validation sets, paired with the single tree",

@@ -8,7 +8,7 @@ from bagstudy.charts.drawn import Control
 from bagstudy.charts.errors import ALPHA, g_axis, trees_axis, way_series
 from bagstudy.charts.figure import Figure, Panel
 from bagstudy.charts.names import figure_name
-from bagstudy.charts.panels import Axis, frame, lines
+from bagstudy.charts.panels import Axis, frame, lines, spanning
 from bagstudy.charts.style import INK
 from bagstudy.job import Resample, ladder
 from bagstudy.measures.case import Case
@@ -41,13 +41,6 @@ def _along(case: Case) -> Axis:
     return Axis(case.facts["feature"])
 
 
-def _shared(rows: pl.DataFrame, title: str | None = "Prediction") -> Axis:
-    low, high = rows["estimate"].min(), rows["estimate"].max()
-    assert isinstance(low, float) and isinstance(high, float)  # noqa: PT018
-    room = 0.04 * (high - low) or 1
-    return Axis(title, domain=(low - room, high + room))
-
-
 def pointwise_panel(case: Case, measure: str, title: str, y: Axis, height: int = 200) -> Panel:
     rows = (
         case.tables["pointwise"]
@@ -63,7 +56,7 @@ def rho_panel(case: Case) -> Panel:
 
 def smoothing(name: str, case: Case, source: str = "") -> Figure:
     one = _curves(case, ("truth", "single", "bagged"))
-    y = _shared(
+    y = spanning(
         pl.concat([one["estimate"], case.tables["pointwise"].filter(measure="mean")["estimate"]]).to_frame()
     )
     panels = [
@@ -87,7 +80,7 @@ def one_sample(study: str, case: Case, source: str) -> Figure:
     sample = case.tables.get("sample", pl.DataFrame(schema={"x": pl.Float64, "estimate": pl.Float64}))
     sample, members = sample.with_columns(series=pl.lit("sample")), _fits(case, "member").drop("trees")
     truth, single, x = _curves(case, ("truth",)), _curves(case, ("truth", "single")), _along(case)
-    wide, close = (_shared(pl.concat([single, rows], how="diagonal"), "y") for rows in (sample, members))
+    wide, close = (spanning(pl.concat([single, rows], how="diagonal"), "y") for rows in (sample, members))
     panels = [
         lines(pl.concat([sample, truth], how="diagonal"), "A training sample", x, wide),
         lines(pl.concat([sample, single], how="diagonal"), "Its single model", x, wide),
@@ -109,7 +102,7 @@ def more_samples(study: str, case: Case, source: str) -> Figure:
     samples = {
         r: _curves(case, ("truth", "single", "bagged"), r) for r in range(2, min(10, case.replicates) + 1)
     }
-    y = _shared(pl.concat(samples.values()), None)
+    y = spanning(pl.concat(samples.values()), None)
     panels = [lines(rows, f"Sample {r}", Axis(None), y, height=110) for r, rows in samples.items()]
     caption = captions.join(
         source, f"Each panel shows the prediction against {case.facts['feature']}.", captions.settings(case)
@@ -131,7 +124,7 @@ def both_ways(study: str, case: Case, source: str = "") -> Figure:
         for r in range(1, min(3, case.replicates) + 1):
             bags = [_whole(case, _fits(case, "bagged", r, way, way_series(way))) for way in pair]
             shown[f"Sample {r}, g = {pair[0].g:.2g}"] = pl.concat([_curves(case, ("truth",)), *bags])
-    y = _shared(pl.concat(shown.values()), None)
+    y = spanning(pl.concat(shown.values()), None)
     panels = [lines(rows, title, Axis(None), y, height=110) for title, rows in shown.items()]
     caption = captions.join(
         source,
@@ -192,7 +185,7 @@ def explorer(study: str, case: Case) -> Figure:
     ]
     table = pl.concat(errors, how="diagonal_relaxed")
     chosen = "!isValid(datum.way) || datum.way == way && datum.trees == trees"
-    fit = lines(fits, "The fit on one training set", _along(case), _shared(fits), shown=chosen)
+    fit = lines(fits, "The fit on one training set", _along(case), spanning(fits), shown=chosen)
     scale = Axis("Excess error", domain=(0, 1.08 * float(table["estimate"].max() or 1)))  # type: ignore[arg-type]
     error = lines(
         table, "The error over all training sets", trees_axis(job.trees), scale, shown="datum.way == way"

@@ -40,6 +40,16 @@ def frame(points: Iterable[Point]) -> pl.DataFrame:
     )
 
 
+def spanning(rows: pl.DataFrame, title: str | None = "Prediction") -> Axis:
+    """An axis that holds all these rows and their bands, for panels to share."""
+    reach = 2 * pl.col("se").fill_nan(0).fill_null(0) if "se" in rows.columns else 0
+    low, high = rows.select(
+        low=(pl.col("estimate") - reach).min(), high=(pl.col("estimate") + reach).max()
+    ).row(0)
+    room = 0.04 * (high - low) or 1
+    return Axis(title, domain=(low - room, high + room))
+
+
 def inline(rows: pl.DataFrame) -> Any:
     """The rows as CSV inside the chart, which is a third the size of JSON."""
     kinds = {name: "number" if kind.is_numeric() else "string" for name, kind in rows.schema.items()}
@@ -144,7 +154,7 @@ def lines(
     many = "line" in rows.columns
     line = base.mark_line(strokeWidth=1.3 if many else 1.8).encode(up, **LINE)
     layers += [line.encode(detail="line:N") if many else line]
-    sparse = curves["x"].n_unique() <= 24
+    sparse = curves.select(pl.col("x").n_unique().over("series").le(24).all()).item()
     layers += [
         (_marked(base, 30) if sparse else base.mark_circle(size=60, opacity=0.001).encode(**FILL)).encode(
             up, tooltip=tips

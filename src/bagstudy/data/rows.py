@@ -10,7 +10,7 @@ from bagstudy.errors import StudyError
 from bagstudy.formulas import quoted
 
 
-def usable(table: pl.DataFrame, data: dict[str, Any], group: str | None) -> pl.DataFrame:
+def usable(table: pl.DataFrame, data: dict[str, Any], group: list[str]) -> pl.DataFrame:
     """Leave out the rows without exposure and response, and stop at any that no model could fit."""
     y, family = pl.col(data["response"]), data["family"]
     response = quoted(data["response"])
@@ -25,8 +25,8 @@ def usable(table: pl.DataFrame, data: dict[str, Any], group: str | None) -> pl.D
         faults += [(y < 0, "a negative count", f"{response} >= 0")]
     if family == "gamma":
         faults += [(y <= 0, "a response of 0 or less, which the gamma family cannot take", f"{response} > 0")]
-    if group:
-        faults += [(pl.col(group).is_null(), "no group", f"{quoted(group)} IS NOT NULL")]
+    if len(group) == 1:
+        faults += [(pl.col(group).is_null(), "no group", f"{quoted(group[0])} IS NOT NULL")]
     for name in (name for name, kind in table.schema.items() if kind.is_float()):
         condition = f"({quoted(name)} IS NULL OR ABS({quoted(name)}) < 1e100)"
         faults += [(pl.col(name).abs() >= 1e100, f"an infinite {name!r}", condition)]
@@ -45,7 +45,7 @@ def refuse(rows: pl.Series, what: str, condition: str, where: str | None) -> Non
     first = ", ".join(map(str, rows.head(5))) + (", …" if len(rows) > 5 else "")
     count = f"{len(rows):,} rows have" if len(rows) > 1 else "1 row has"
     raise StudyError(
-        f"{count} {what} (row {first}, counted from below the header). "
+        f"{count} {what} (row{'s' * (len(rows) > 1)} {first}, counted from below the header). "
         f"Correct the file, or leave them out with this line under data:\n  where: {line}"
     )
 

@@ -21,7 +21,6 @@ FEWEST_ROWS = 10
 
 def read_table(problem: Problem, path: Path) -> Table:
     data, validation = problem.settings["data"], problem.settings["validation"]
-    group = validation.get("group")
     cells = read_columns(path, _wanted(data, validation), data["encoding"], data.get("sheet"))
     if len(cells) > limits.ROWS or len(cells) * len(data["features"]) > limits.VALUES:
         raise StudyError(f"data.path: past the limit of {limits.ROWS:,} rows and {limits.VALUES:,} values.")
@@ -29,7 +28,7 @@ def read_table(problem: Problem, path: Path) -> Table:
     chosen = (
         cells.filter(_condition(cells, data, data["where"], "data.where")) if data.get("where") else cells
     )
-    table = rows.usable(_typed(chosen, data), data, group)
+    table = rows.usable(_typed(chosen, data), data, validation["group"])
     if len(table) < FEWEST_ROWS:
         raise StudyError(
             f"data: {len(table)} of {len(cells):,} rows are left to use; at least {FEWEST_ROWS} are needed."
@@ -57,7 +56,7 @@ def _wanted(data: dict[str, Any], validation: dict[str, Any]) -> dict[str, str]:
         "data.exposure": [data.get("exposure")],
         "data.features": data["features"],
         "data.clip": list(data["clip"]),
-        "validation.group": [validation.get("group")],
+        "validation.group": validation["group"],
     }
     for key, formula in (
         ("data.where", data.get("where")),
@@ -117,9 +116,9 @@ def _coded(
     exposure = table[data["exposure"]].to_numpy(writable=True) if data.get("exposure") else None
     y, classes = _response(table[data["response"]], data["family"])
     groups = None
-    if group := validation.get("group"):  # numbered in order of appearance
+    if group := validation["group"]:  # numbered in order of appearance
         groups = (
-            table.select(pl.col(ROW).min().over(pl.col(group)).rank("dense") - 1)
+            table.select(pl.col(ROW).min().over(group).rank("dense") - 1)
             .to_series()
             .to_numpy()
             .astype(np.int64)

@@ -1,6 +1,7 @@
 """One HTML file that needs nothing else."""
 
 import itertools
+from functools import partial
 from typing import Any, NamedTuple
 
 import jinja2
@@ -50,13 +51,13 @@ def render(studies: list[Study], shared: list[Drawn], ledger: pl.DataFrame, theo
         loader=jinja2.FileSystemLoader(HOME / "reports/templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {
         "number": wording.number,
         "with_error": wording.with_error,
+        "in_column": partial(wording.with_error, smallest=-8),
         "percent": wording.percent,
         "listed": wording.listed,
         "counted": wording.counted,

@@ -220,8 +220,8 @@ class Validation(Section):
 
     folds: Annotated[Whole, Field(ge=2, le=limits.FOLDS)] = 5
     """The number of folds, stratified by the response."""
-    group: Name | None = None
-    """A column whose rows stay together, in folds and in resamples."""
+    group: Distinct[Name] = Field(default_factory=list)
+    """One or more columns. Rows that agree in them stay together, in folds and in resamples."""
     holdout: str | None = None
     """A SQL condition for the validation rows, in place of folds."""
 

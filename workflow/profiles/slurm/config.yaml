@@ -1,0 +1,11 @@
+# Slurm, through Snakemake's executor plugin. Name your site's account and partition on the command line:
+#   --default-resources slurm_account=ACCOUNT slurm_partition=PARTITION
+# Each rule asks for its own memory and time. The five steps of a batch are one submission.
+executor: slurm
+jobs: 100
+local-cores: 1 # drawing and rendering run where Snakemake does
+retries: 2 # each with twice the memory and time
+latency-wait: 60 # for files to show on a shared file system
+slurm-status-command: squeue # works without Slurm's accounting database too
+slurm-init-seconds-before-status-checks: 5
+slurm-no-account: true # unless one is named, use the user's default
