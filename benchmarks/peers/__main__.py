@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", POLARS_MAX_THREADS="1")
+os.environ.update(_RJEM_MALLOC_CONF="dirty_decay_ms:0,muzzy_decay_ms:0")  # or polars frees memory mid-fit
 
 import numpy as np
 import polars as pl

@@ -61,7 +61,7 @@ def fit_lightgbm(case: Case, data: Data, x: Any, seed: int) -> Predict:
         "num_leaves": case.settings.max_leaf_nodes or 2 ** (case.settings.max_depth or 0),
         "max_depth": case.settings.max_depth or -1,
         "min_data_in_leaf": max(1, round(0.632 * case.settings.min_samples_leaf)),
-        "force_row_wise": True,
+        "force_col_wise" if x.shape[1] <= 5 else "force_row_wise": True,  # whichever is quicker
         "num_threads": 1,
         "seed": seed,
         "verbose": -1,

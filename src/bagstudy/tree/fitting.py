@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bagstudy.compiled import kernel, step
+from bagstudy.compiled import inline, kernel
 from bagstudy.tree import streams
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, join
 from bagstudy.tree.grower import grow
@@ -107,7 +107,7 @@ def _fit_batch(
     return trees, subsets
 
 
-@step
+@inline
 def _store(table: Table, rules: Rules, work: Workspace, out: Forest, tree: int, subsets: int) -> int:
     """Copy what pruning left, level by level. Returns the number of subsets now stored."""
     overall = work.nodes[0]["total"] / work.nodes[0]["weight"]

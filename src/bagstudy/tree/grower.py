@@ -11,7 +11,7 @@ from bagstudy.tree.table import SORTED, Table
 from bagstudy.tree.workspace import LARGER, LEFT, RIGHT, Rules, Workspace, cells_of
 
 
-@step
+@inline
 def grow(table: Table, rules: Rules, work: Workspace, row_counts: NDArray, stream: np.uint64) -> int:
     """Grow a tree in `work.nodes`, and return its number of nodes."""
     _plant(table, rules, work, row_counts)

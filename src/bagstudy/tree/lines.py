@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bagstudy.compiled import inline, step
+from bagstudy.compiled import inline
 from bagstudy.tree.forest import has_bit
 from bagstudy.tree.table import BINNED, Table
 from bagstudy.tree.workspace import RIGHT, Workspace, cells_of
 
 
-@step
+@inline
 def fill(table: Table, work: Workspace) -> np.int64:
     """Copy the table's lines without the cells that the resample lacks. Returns how many are left."""
     held = np.uint64(0)
@@ -23,7 +23,7 @@ def fill(table: Table, work: Workspace) -> np.int64:
     return np.int64(held)
 
 
-@step
+@inline
 def mark(table: Table, work: Workspace, index: int) -> None:
     """Mark the cells that the node's split sends right."""
     node, subset = work.nodes[index], work.subsets[index]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bagstudy.compiled import inline, step
+from bagstudy.compiled import inline
 from bagstudy.tree import losses
 from bagstudy.tree.table import Table, exposure_of
 from bagstudy.tree.workspace import Rules, Workspace
@@ -16,7 +16,7 @@ def prediction(rules: Rules, node: np.void, overall: float) -> float:
     return losses.leaf_value(rules.family, node["weight"], node["total"], rules.prior, overall)
 
 
-@step
+@inline
 def prune(table: Table, rules: Rules, work: Workspace, row_counts: NDArray, size: int) -> None:
     """Keep the smallest subtree that minimises deviance + cp · (the root's deviance) · leaves.
 

@@ -13,7 +13,7 @@ FEW_CELLS = 32  # and only for more cells than these
 ROUNDING = 1e-14
 
 
-@step
+@inline
 def of_cells(table: Table, origin: float, row_counts: NDArray, cells: Items) -> None:
     sums, counts = cells
     if len(counts) == len(row_counts):  # each row is its own cell

@@ -104,7 +104,7 @@ def workspace(table: Table, rules: Rules) -> Workspace:
 
 
 def _bins(size: int) -> Bins:
-    histograms = min(max(HISTOGRAM_BINS // (size + 1), 2), 128)
+    histograms = min(max(HISTOGRAM_BINS // size, 2), 128) if size else 0
     keys = np.empty(size)
     return Bins(
         histograms=aligned_zeros((histograms, size, 4), np.float64),
