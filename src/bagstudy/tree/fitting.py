@@ -1,8 +1,5 @@
 """Fit a forest: draw, grow, prune and store, tree after tree."""
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -13,8 +10,9 @@ from bagstudy.tree.grower import grow
 from bagstudy.tree.machine import integer
 from bagstudy.tree.pruning import prediction, prune
 from bagstudy.tree.resampling import Resampling, Tally, Urn, draw_counts
-from bagstudy.tree.settings import FAMILIES, Settings, require_whole, whole_numbers
+from bagstudy.tree.settings import FAMILIES, Settings, whole_numbers
 from bagstudy.tree.table import Table
+from bagstudy.tree.threads import share
 from bagstudy.tree.workspace import RIGHT, Rules, Workspace, workspace
 
 BATCH_NODES = 2**20  # a call into compiled code stores about so many nodes at most
@@ -22,15 +20,11 @@ BATCH_NODES = 2**20  # a call into compiled code stores about so many nodes at m
 
 def fit(table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, threads: int = 1) -> Forest:
     """One tree per seed, grown on `draw(plan, seed)`. The number of threads changes no byte."""
-    require_whole("threads", threads, 1)
-    seeds = np.array(seeds, np.uint64)
-    if seeds.ndim != 1 or not len(seeds):
+    seed_list, rules = np.array(seeds, np.uint64), _rules(table, settings)
+    if seed_list.ndim != 1 or not len(seed_list):
         raise ValueError("seeds must be a list with one seed per tree, and at least one")
-    fit_share = partial(_fit_share, table, _rules(table, settings), plan)
-    if threads == 1:
-        return join(fit_share(seeds))
-    with ThreadPoolExecutor(threads) as pool:
-        return join([part for parts in pool.map(fit_share, np.array_split(seeds, threads)) for part in parts])
+    shares = share(lambda a, b: _fit_share(table, rules, plan, seed_list[a:b]), len(seed_list), threads)
+    return join([part for parts in shares for part in parts])
 
 
 def fit_counts(

@@ -4,9 +4,7 @@ Small trees *sweep*: each split is put to all the points, many per instruction. 
 each node parts its list of points between its children.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +13,7 @@ from bagstudy.compiled import inline, kernel, step
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, has_bit
 from bagstudy.tree.machine import aligned_zeros
 from bagstudy.tree.matrix import Matrix, entry, frozen, matrix
-from bagstudy.tree.settings import require_whole
+from bagstudy.tree.threads import share
 
 SWEEP_BLOCK = 256  # points: their features stay in the fastest cache while all trees pass over them
 SWEEP_NODES = 200  # the most nodes of a small tree; a point's node is held in 8 bits
@@ -32,36 +30,32 @@ def points(x: ArrayLike) -> Points:
 def predict_each(forest: Forest, points: Points) -> NDArray[np.float64]:
     """Each tree's predictions: [tree, point]."""
     out = np.empty((forest.trees, points.rows))
-    _run(forest, points, out, (0, points.rows))
+    _run(forest, points, out, 0, points.rows)
     return out
 
 
 def predict_mean(forest: Forest, points: Points, threads: int = 1) -> NDArray[np.float64]:
     """The mean of the trees' predictions. The number of threads changes no byte."""
-    require_whole("threads", threads, 1)
     out = np.empty((1, points.rows))
-    if threads == 1 or points.rows <= SWEEP_BLOCK:
-        _run(forest, points, out, (0, points.rows))
-    else:
-        spans = pairwise(points.rows * share // threads for share in range(threads + 1))
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(partial(_run, forest, points, out), spans))
+    share(partial(_run, forest, points, out), points.rows, threads, least=SWEEP_BLOCK)
     out /= forest.trees
     return out[0]
 
 
-def _run(forest: Forest, x: Matrix, out: NDArray, span: tuple[int, int]) -> None:
-    """Fill a span of `out`'s columns: a row per tree, or the sum over trees if it has one row."""
+def _run(forest: Forest, x: Matrix, out: NDArray, first: int, last: int) -> None:
+    """Fill out[:, first:last]: a row per tree, or the sum over trees if it has one row."""
     if x.columns != len(forest.levels):
         raise ValueError(f"the trees have {len(forest.levels)} features, but x has {x.columns}")
     forest, nodes = Forest._make(map(frozen, forest)), int((forest.starts[1:] - forest.starts[:-1]).max())
     is_worth_a_block = x.rows > 8 and x.columns <= len(forest.child)
     if nodes <= SWEEP_NODES and not len(forest.subsets) and is_worth_a_block:
         block = aligned_zeros((x.columns, SWEEP_BLOCK), np.float64)
-        _sweep_all(forest, x, *span, block, np.empty(SWEEP_BLOCK, np.uint8), out)
+        _sweep_all(forest, x, first, last, block, np.empty(SWEEP_BLOCK, np.uint8), out)
     else:
         size = min(max(ROUTE_BLOCKS[0], 16 * nodes), ROUTE_BLOCKS[1], x.rows + 1)
-        _route_all(forest, x, *span, np.empty((2, size), np.uint32), np.empty((size, 4), np.uint32), out)
+        _route_all(
+            forest, x, first, last, np.empty((2, size), np.uint32), np.empty((size, 4), np.uint32), out
+        )
 
 
 @kernel

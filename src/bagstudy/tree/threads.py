@@ -1,0 +1,22 @@
+"""Share work between threads. Compiled code releases the GIL."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+from bagstudy.tree.settings import require_whole
+
+Result = TypeVar("Result")
+
+
+def share(work: Callable[[int, int], Result], size: int, threads: int, least: int = 1) -> list[Result]:
+    """Call work(start, stop) on even shares of range(size), none smaller than `least`."""
+    require_whole("threads", threads, 1)
+    threads = min(threads, size // least)
+    if threads <= 1:
+        return [work(0, size)]
+    first, *others = pairwise(size * thread // threads for thread in range(threads + 1))
+    with ThreadPoolExecutor(len(others)) as pool:
+        futures = [pool.submit(work, *span) for span in others]
+        return [work(*first), *(future.result() for future in futures)]
