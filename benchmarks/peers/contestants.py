@@ -14,7 +14,7 @@ from sklearn.ensemble import RandomForestRegressor
 from bagstudy import BaggedTreesRegressor
 
 OURS = "bagstudy"
-Predict = Callable[[Any], NDArray]
+Predict = Callable[[Any], Any]
 
 
 def features(name: str, case: Case, data: Data, x: NDArray) -> Any:
