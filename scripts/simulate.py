@@ -1,5 +1,5 @@
 """Draw a batch of training and validation sets."""
 
-from bagstudy.pipeline import source_steps, runner
+from bagstudy.pipeline import runner, source_steps
 
 runner.run(source_steps.simulate)

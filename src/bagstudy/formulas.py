@@ -7,6 +7,7 @@ import polars.selectors as cs
 
 from bagstudy.errors import StudyError, suggest
 
+_TEXT = "(?:'[^']*')+"
 _QUOTED_OR_DECIMAL = re.compile(r"""('[^']*'|"[^"]*")|(?<![\w.])(\d+\.\d*|\.\d+)(?![\w.])""")
 
 
@@ -29,6 +30,18 @@ def parse(formula: str, key: str) -> pl.Expr:
 
 def columns(formula: str, key: str) -> list[str]:
     return parse(formula, key).meta.root_names()
+
+
+def check_levels(formula: str, levels: dict[str, list[str]], key: str) -> None:
+    """A misspelt level would match no row, and change the result without a word."""
+    for name, known in levels.items():
+        column = rf'(?:(?<![\w"]){re.escape(name)}|"{re.escape(name)}")'
+        for compared in re.findall(
+            rf"{column}\s*(?:==?|!=|<>|(?i:(?:NOT\s+)?IN))\s*({_TEXT}|\((?:\s*{_TEXT}\s*,?)+\))", formula
+        ):
+            for level in (text[1:-1].replace("''", "'") for text in re.findall(_TEXT, compared)):
+                if level not in known:
+                    raise StudyError(f"{key}: {name} has no level {level!r}. {suggest(level, known)}")
 
 
 def evaluate(formula: str, frame: pl.DataFrame, key: str) -> pl.Series:

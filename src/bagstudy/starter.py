@@ -1,5 +1,6 @@
 """Study files to start from."""
 
+import shlex
 from pathlib import Path
 
 from bagstudy.home import HOME
@@ -19,11 +20,11 @@ def write_starter(path: Path, data: bool) -> str:
     for target, content in files.items():
         with target.open("xb") as file:
             file.write(content)
-    return f"Wrote {' and '.join(map(str, files))}. Next: bagstudy run {path} --cores 2"
+    return f"Wrote {' and '.join(map(str, files))}. Next: bagstudy run {shlex.quote(str(path))} --cores 2"
 
 
 def made_up_portfolio(policies: int = 40_000) -> bytes:
-    """Simulated motor policies as CSV. Young drivers of powerful cars claim more than either effect explains."""
+    """Simulated motor policies as CSV, with an interaction between age and power."""
     import numpy as np
     import polars as pl
 

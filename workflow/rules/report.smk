@@ -22,8 +22,9 @@ rule draw:
     priority: 4
     params:
         key=lambda w: plan.keys["draw", w.study],
+        name=lambda w: w.study.lstrip("."),
     message:
-        "Drawing the figures of {wildcards.study}"
+        "Drawing the figures of {params.name}"
     shell:
         "step draw {params.key} {output:q} &> {log:q}"
 

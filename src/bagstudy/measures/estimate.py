@@ -64,6 +64,15 @@ class Estimate:
         half = self.se * float(stdtrit(min(self.degrees_of_freedom, 1e6), 1 - 0.025 / comparisons))
         return self.value - half, self.value + half
 
+    def at_least(self, se: float) -> "Estimate":
+        """With its standard error raised to `se`, if it is below."""
+        if not se > self.se:
+            return self
+        units = max(map(len, self.noise.values()))
+        return Estimate(
+            self.value, self.noise | {"floor": np.full(units, math.sqrt((se**2 - self.se**2) / units))}
+        )
+
     def log_abs(self) -> "Estimate":
         return self._linear(math.log(abs(self.value)), 1 / self.value, Estimate(0), 0)
 

@@ -24,6 +24,7 @@ class Jackknife:
         self._mass = weights.sum(axis=1)
         self._weights = weights / self._mass[:, None]
         self.replicates = self._groups @ counts
+        self._used, self._counts = used > 0, counts[used > 0]
 
     def over_replicates(self, sums: np.ndarray) -> np.ndarray:
         """From [group, …] sums to [variant, …] means."""
@@ -44,6 +45,19 @@ class Jackknife:
         """
         count = np.where(self.replicates > 1, self.replicates, np.nan)
         return ((of_mean.T * count - of_each.T) / (count - 1)).T
+
+    def least_error_of_bias(self, sums: np.ndarray) -> float:
+        """The standard error that a squared bias has even when it is 0, from [group, point] sums of errors.
+
+        That is √(2 tr C² / R(R − 1)), with C the covariance of the predictions. The jackknife misses it when
+        the mean error happens to be small. Products of different groups' sums have variance tr C².
+        """
+        count, sums = self.replicates[0], sums[self._used]
+        if len(sums) < 3:
+            return 0.0
+        centred = (sums - np.outer(self._counts, sums.sum(axis=0) / count)) / np.sqrt(self._counts)[:, None]
+        products = (centred * self._weights[0]) @ centred.T
+        return float(np.sqrt(2 * products[np.triu_indices(len(sums), 1)].var() / (count * (count - 1))))
 
     def estimate(self, variants: np.ndarray) -> Estimate:
         left_out = {self._source: variants[1 : self._cut], "points": variants[self._cut :]}

@@ -1,6 +1,7 @@
 """Errors, bias and variance of one learner on one simulated problem."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -23,12 +24,21 @@ def measure(job: Job, result: Aggregated, half: int | None = None) -> Measures:
     with np.errstate(invalid="ignore", divide="ignore"):  # too few replicates leave a figure undefined
         rows = list(_Measurer(job, result, jackknife).rows())
         measures = {(model, name): jackknife.estimate(variants) for model, name, variants in rows}
-        return (
-            measures
-            | differences(measures, PAIRED)
-            | _above_truth(measures)
-            | _independent(job, result, half)
-        )
+        measures |= differences(measures, PAIRED) | _above_truth(measures)
+        return measures | _wary_biases(measures, result, jackknife) | _independent(job, result, half)
+
+
+def _wary_biases(measures: Measures, result: Aggregated, jackknife: Jackknife) -> Measures:
+    """Biases, with standard errors no smaller than those of a bias of 0."""
+    least = cache(lambda name: jackknife.least_error_of_bias(result.totals["errors", name]))
+    wary = {}
+    for (model, name), estimate in measures.items():
+        if name in ("squared_bias", "squared_estimation_bias", "deviance_bias"):
+            floor = least(model.resample or model.kind)
+            if name == "deviance_bias":  # from the squared scale to the deviance's
+                floor *= (measures[model, "excess_error"] / measures[model, "mean_squared_error"]).value
+            wary[model, name] = estimate.at_least(floor)
+    return wary
 
 
 def _above_truth(measures: Measures) -> Measures:

@@ -72,7 +72,8 @@ def choices(case: Case) -> Iterator[tuple[str, str]]:
         spread = f" (from {min(counts)} to {max(counts)} across folds)" * (len(set(counts)) > 1)
         enough = f"{median_high(counts)}{spread}, to keep nine tenths of what {case.job.trees} gain"
     else:
-        enough = f"no number up to {case.job.trees} shows a {'gain in the inner split' if helps(case) else 'clear gain'}"
+        gain = "gain in the inner split" if helps(case) else "clear gain"
+        enough = f"no number up to {case.job.trees} shows a {gain}"
     yield "Trees that are enough", enough
 
 

@@ -112,7 +112,8 @@ def grouped_claims(ledger: pl.DataFrame) -> dict[str, dict[str, Any]]:
 def describe(job: Job) -> str:
     """A learner's settings, other than the defaults."""
     if "estimator" in job.settings:
-        return f"{job.settings['estimator']}({', '.join(f'{k}={v!r}' for k, v in job.settings['params'].items())})"
+        params = ", ".join(f"{name}={value!r}" for name, value in job.settings["params"].items())
+        return f"{job.settings['estimator']}({params})"
     defaults = {"min_samples_split": 2, "min_samples_leaf": 1, "cp": 0, "shrink": 1}
     given = [f"{key} {value:g}" for key, value in job.settings.items() if value != defaults.get(key)]
     return f"a tree with {wording.listed(given)}" if given else "an unpruned tree"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bagstudy import streams
+from bagstudy import formulas, streams
 from bagstudy.errors import StudyError
 from bagstudy.job import Job, Problem
 from bagstudy.sample import Split
@@ -50,16 +50,19 @@ def design(problem: Problem, population: Population) -> Design:
 def check(problem: Problem) -> None:
     """Try the mean's formula on many rows, the ends of each range among them."""
     population = Population(problem)
+    key = f"scenarios.{problem.scenario}.mean"
+    levels = {
+        feature.name: list(map(str, feature.levels)) for feature in population.features if feature.levels
+    }
+    formulas.check_levels(population.scenario["mean"], levels, key)
     rng = streams.generator("check")
     u = rng.random((max(64, 2**16 // len(population.features)), len(population.features)))
     x = population.cells.x if population.finite else population.at(np.vstack([u, abs(u.round() - 1e-9)]))
     mean = population.mean(x)
     if not np.allclose(mean[-1:], population.mean(x[-1:]), rtol=1e-9, atol=0):
         raise StudyError(
-            f"scenarios.{problem.scenario}.mean: the formula must depend on one row alone; "
+            f"{key}: the formula must depend on one row alone; "
             "write a number in place of AVG, SUM and the like."
         )
     if problem.family == "poisson" and not mean.any():
-        raise StudyError(
-            f"scenarios.{problem.scenario}.mean: it is 0 everywhere, so there are no claims to fit."
-        )
+        raise StudyError(f"{key}: it is 0 everywhere, so there are no claims to fit.")

@@ -12,7 +12,7 @@ _SPELT_NUMBER = {"type": "string", "pattern": "^[-+]?[0-9][0-9_.eE+-]*(/[0-9.]+)
 
 
 class _AsTyped(GenerateJsonSchema):
-    """Admits what the loader admits: 1/3 and 100_000 for a number, a number for text, one value for a list."""
+    """Admits what the loader admits: 1/3 for a number, a number for text, one value for a list."""
 
     def str_schema(self, schema: Any) -> dict[str, Any]:
         return super().str_schema(schema) | {"type": ["string", "number"]}

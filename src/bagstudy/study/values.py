@@ -1,5 +1,6 @@
 """Single values as people type them."""
 
+import re
 from fractions import Fraction
 from typing import Annotated, Any, TypeVar
 
@@ -20,6 +21,8 @@ def _number(value: Any) -> Any:
         raise ValueError(f"should be a number, not {str(value).lower()}")
     if not isinstance(value, str):
         return value
+    if re.fullmatch(r"0\d\d", value):
+        raise ValueError(f"{value} looks like the end of a number with a comma; write 100_000 or 1e5")
     try:
         return float(Fraction(value)) if "/" in value else float(value)
     except (ValueError, ZeroDivisionError):
