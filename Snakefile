@@ -1,8 +1,7 @@
-"""bagstudy: what bagging does to a learner on a problem, and how sure that is.
-
-simulate or read_table ─┬─ fit_single ────┬─ aggregate ─┬─ summarise ─ claims, draw ─ render
-                        └─ fit_bootstrap ─┴─ score ─────┘
-"""
+# bagstudy: what bagging does to a learner on a problem, and how sure that is.
+#
+# simulate or read_table ─┬─ fit_single ────┬─ aggregate ─┬─ summarise ─ claims, draw ─ render
+#                         └─ fit_bootstrap ─┴─ score ─────┘
 
 from snakemake.utils import min_version
 

@@ -20,7 +20,7 @@ def main() -> None:
         "run",
         help="run studies in the current folder",
         usage="bagstudy run [STUDY.yaml ...] [--cores N] [--profile slurm|generic] [Snakemake's options]",
-        description="Runs the study files, or without any the two documents' studies. Other options go to Snakemake.",
+        description="Runs the study files, by default the two documents'. Other options go to Snakemake.",
         allow_abbrev=False,
     )
     init = commands.add_parser("init", help="write a study file to start from")
@@ -51,7 +51,7 @@ def main() -> None:
 
 
 def snakemake_arguments(given: list[str]) -> list[str]:
-    """Study files are the words before the first option, and any later YAML file that is no option's value."""
+    """Study files are the words before the first option, and later YAML files that are no option's value."""
     studies: list[str] = []
     options: list[str] = []
     for word in given:

@@ -7,6 +7,7 @@ The average of T over *all* resamples is again a plug-in statistic, with other k
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ Kernel = Callable[..., Any]
 _VALUES_AT_ONCE = 2**16  # kernel values per call, few enough to stay in the processor's cache
 
 # The ways in which a kernel's arguments can coincide, by its order and the number of distinct arguments.
-_PATTERNS = {
+_PATTERNS: dict[tuple[int, int], list[tuple[int, ...]]] = {
     (1, 1): [(0,)],
     (2, 2): [(0, 1)],
     (2, 1): [(0, 0)],
@@ -86,7 +87,11 @@ class Functional:
         kernels = self._kernels()
         for (order, distinct), patterns in _PATTERNS.items():
             for pattern in patterns if order in kernels else []:
-                yield (order, distinct), lambda *x, psi=kernels[order], p=pattern: psi(*(x[i] for i in p))
+                yield (order, distinct), partial(_coinciding, kernels[order], pattern)
+
+
+def _coinciding(kernel: Kernel, pattern: tuple[int, ...], *x: np.ndarray) -> Any:
+    return kernel(*(x[i] for i in pattern))
 
 
 def _weights(n: int, m: int, replace: bool) -> dict[tuple[int, int], float]:
@@ -144,7 +149,7 @@ def _average(kernel: Kernel, order: int, values: np.ndarray, shares: np.ndarray)
             means += np.einsum("is,is->s", table @ weights, weights[rows])
     else:
         means = sum(
-            weight * _average(lambda y, z, x=x: kernel(x, y, z), 2, values, weights.T)  # type: ignore[misc]
+            weight * _average(partial(kernel, x), 2, values, weights.T)
             for x, weight in zip(values, weights, strict=True)
         )
     return np.reshape(means, shares.shape[:-1])

@@ -3,10 +3,21 @@
 import os
 import pickle
 import shutil
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
+
+cpu_seconds = 0.0  # that this process has spent on records, for its log
+
+
+def _timed(move: Callable[..., Any], *arguments: object) -> Any:
+    global cpu_seconds
+    start = time.thread_time()
+    result = move(*arguments)
+    cpu_seconds += time.thread_time() - start
+    return result
 
 
 @contextmanager
@@ -43,13 +54,13 @@ def write_records(path: Path, records: Iterable[object]) -> None:
     """Write records as they come, so that a job holds one at a time."""
     with writing(path) as file:
         for record in records:
-            pickle.dump(record, file, protocol=5)
+            _timed(pickle.dump, record, file, 5)
 
 
 def read_records(path: Path) -> Iterator[Any]:
     with path.open("rb") as file:
         while file.peek(1):
-            yield pickle.load(file)
+            yield _timed(pickle.load, file)
 
 
 def save(path: Path, record: object) -> None:

@@ -1,6 +1,7 @@
 """Whole runs on real Snakemake: what is written, and what is redone after a change."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -172,4 +173,4 @@ def test_snakemakes_own_report_has_the_figures(done):
     bagstudy("run", "tiny.yaml", "--report", "snakemake.html")
     page = Path("snakemake.html").read_text(encoding="utf-8")
     assert "tiny-trees.svg" in page
-    assert '"category": "tiny"' in page
+    assert re.search(r'var categories = .*"tiny": ', page)

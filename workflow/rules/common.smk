@@ -1,4 +1,4 @@
-"""The plan of this run, and how rules call their scripts."""
+# The plan of this run, and how rules call their scripts.
 
 import atexit
 import re
@@ -77,7 +77,9 @@ def batch_label(wildcards):
 
 def doubling(request):
     """A resource that doubles with each retry. `request` is a number, or a function of the wildcards."""
-    return lambda wildcards, attempt: (request(wildcards) if callable(request) else request) * 2 ** (attempt - 1)
+    return lambda wildcards, attempt: (request(wildcards) if callable(request) else request) * 2 ** (
+        attempt - 1
+    )
 
 
 batch_megabytes = doubling(lambda w: plan.cost(w.job).megabytes())

@@ -1,7 +1,6 @@
-"""One learner on one batch. On a cluster the batch is one submission.
-
-Later steps have the higher priority, so that a batch's bulky files are gone before the next begins.
-"""
+# One learner on one batch. On a cluster the batch is one submission.
+#
+# Later steps have the higher priority, so that a batch's bulky files are gone before the next begins.
 
 
 rule fit_single:
@@ -12,11 +11,11 @@ rule fit_single:
         temp(f"{BATCH}.single"),
     log:
         f"{BATCH_LOG}.fit_single.log",
+    priority: 1
     group:
         "batch"
     conda:
         ENVIRONMENT
-    priority: 1
     resources:
         mem_mb=batch_megabytes,
         runtime=batch_minutes,
@@ -36,11 +35,11 @@ rule fit_bootstrap:
         temp(f"{BATCH}.members"),
     log:
         f"{BATCH_LOG}.fit_bootstrap.log",
+    priority: 2
     group:
         "batch"
     conda:
         ENVIRONMENT
-    priority: 2
     threads: lambda w: plan.threads(w.job)
     resources:
         mem_mb=batch_megabytes,
@@ -61,11 +60,11 @@ rule aggregate:
         f"{BATCH}.bags",
     log:
         f"{BATCH_LOG}.aggregate.log",
+    priority: 3
     group:
         "batch"
     conda:
         ENVIRONMENT
-    priority: 3
     resources:
         mem_mb=batch_megabytes,
         runtime=batch_minutes,
@@ -85,11 +84,11 @@ rule score:
         f"{BATCH}.scores",
     log:
         f"{BATCH_LOG}.score.log",
+    priority: 3
     group:
         "batch"
     conda:
         ENVIRONMENT
-    priority: 3
     resources:
         mem_mb=batch_megabytes,
         runtime=batch_minutes,

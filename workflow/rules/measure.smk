@@ -1,4 +1,4 @@
-"""From sums to result tables and verdicts."""
+# From sums to result tables and verdicts.
 
 
 rule summarise:
@@ -12,12 +12,14 @@ rule summarise:
         layout.LOGS / "studies" / "{study}" / "summarise.log",
     wildcard_constraints:
         study=studies_of(data=False),
+    priority: 4
     conda:
         ENVIRONMENT
-    priority: 4
     resources:
         mem_mb=doubling(lambda w: plan.summary_megabytes(w.study)),
-        runtime=doubling(lambda w: 3 + len(plan.summary_inputs(w.study)) // 100 + plan.summary_megabytes(w.study) // 500),
+        runtime=doubling(
+            lambda w: 3 + len(plan.summary_inputs(w.study)) // 100 + plan.summary_megabytes(w.study) // 500
+        ),
     params:
         key=lambda w: plan.keys["summarise", w.study],
     message:
@@ -59,7 +61,6 @@ rule theory:
 
 
 rule claims:
-    localrule: True
     input:
         stamp=plan.stamp("claims"),
         summaries=summaries,
@@ -69,6 +70,7 @@ rule claims:
         comparisons=layout.RESULTS / "comparisons.csv",
     log:
         layout.LOGS / "claims.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -1,4 +1,4 @@
-"""What comes before any fit: machine code, stamps, and rows."""
+# What comes before any fit: machine code, stamps, and rows.
 
 
 rule compile_kernels:
@@ -6,9 +6,9 @@ rule compile_kernels:
         COMPILED,
     log:
         layout.LOGS / "compile_kernels.log",
+    priority: 9
     conda:
         ENVIRONMENT
-    priority: 9
     resources:
         mem_mb=doubling(1000),
         runtime=doubling(15),
@@ -21,14 +21,14 @@ rule compile_kernels:
 # An output of a fixed name has a stamp as input, which is named by the key of all that the output is made
 # from. Making one removes the one before, so the output is remade whenever its key changes.
 rule stamp:
-    localrule: True
     output:
         layout.STAMPS / "{folder}" / "{key}",
     log:
         layout.LOGS / "stamp" / "{folder}-{key}.log",
+    priority: 9
+    localrule: True
     conda:
         ENVIRONMENT
-    priority: 9
     message:
         "Noting what has changed"
     shell:

@@ -1,10 +1,9 @@
-"""Figures and the report."""
+# Figures and the report.
 
 FIGURE_FOLDERS = [layout.figures(name) for name in [layout.OVERVIEW, *plan.studies]]
 
 
 rule draw:
-    localrule: True
     input:
         stamp=lambda w: plan.stamp("draw", w.study),
         summaries=drawn_from,
@@ -17,9 +16,10 @@ rule draw:
         ),
     log:
         layout.LOGS / "studies" / "{study}" / "draw.log",
+    priority: 4
+    localrule: True
     conda:
         ENVIRONMENT
-    priority: 4
     params:
         key=lambda w: plan.keys["draw", w.study],
         name=lambda w: w.study.lstrip("."),
@@ -30,13 +30,13 @@ rule draw:
 
 
 rule collect_figures:
-    localrule: True
     input:
         FIGURE_FOLDERS,
     output:
         directory(layout.FIGURES),
     log:
         layout.LOGS / "collect_figures.log",
+    localrule: True
     conda:
         ENVIRONMENT
     message:
@@ -46,7 +46,6 @@ rule collect_figures:
 
 
 rule render:
-    localrule: True
     input:
         stamp=plan.stamp("render"),
         ledger=layout.LEDGER,
@@ -56,6 +55,7 @@ rule render:
         report(layout.REPORT, category="report"),
     log:
         layout.LOGS / "render.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -39,7 +39,8 @@ def _own_study(study: str, cases: list[Case]) -> Iterator[Figure]:
     if len(first.jobs) > 1:
         yield errors.error_by_learner(study, cases[:MOST_PANELS])
     if len(first.job.resamples) > 1:
-        for case, job in [(case, job) for case in cases for job in case.jobs][:MOST_PANELS]:
+        pairs = [(case, job) for case in cases for job in case.jobs]
+        for case, job in pairs[:MOST_PANELS]:
             yield errors.error_by_resample(study, case, job)
     if first.job.matched and first.job.trees > 1:
         yield fits.agreement(study, cases[:MOST_PANELS])

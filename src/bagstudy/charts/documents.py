@@ -73,7 +73,8 @@ def figure_3_1(study: str, case: Case) -> Figure:
         ),
     ]
     caption = captions.join(
-        "The note's Figure 3.1. The first panel's bands are wide because validation sets differ from each other;",
+        "The note's Figure 3.1. The first panel's bands are wide because validation sets differ from each "
+        "other;",
         "all models share them, so the paired differences are far more precise.",
         captions.settings(case),
         captions.BANDS,
@@ -91,7 +92,10 @@ def bootstrap_share(result: bootstrap.Bootstrap) -> Figure:
     panel = lines(
         pl.concat([formula, counted], how="diagonal"), "", x, Axis("Share of rows held", format=".1%"), 170
     )
-    caption = f"The note's Table 3.1, by formula and by counting {bootstrap.RESAMPLES:,} resamples of each size. {captions.BANDS}"
+    caption = (
+        f"The note's Table 3.1, by formula and by counting {bootstrap.RESAMPLES:,} resamples of each size. "
+        f"{captions.BANDS}"
+    )
     return Figure("bootstrap-share", "The share of rows in a bootstrap sample", caption, [panel])
 
 
@@ -103,8 +107,10 @@ def bootstrap_distribution(result: bootstrap.Bootstrap) -> Figure:
         rows, "", Axis("Error of the observed claim frequency"), Axis("Probability", zero=True), 190
     )
     caption = (
-        f"The note's section 3.2. The claim frequency of {bootstrap.POLICIES:,} policies whose true frequency is "
-        f"{bootstrap.FREQUENCY}: the exact law of its error, and its error in {bootstrap.DRAWS:,} resamples of one portfolio. {captions.BANDS}"
+        f"The note's section 3.2. The claim frequency of {bootstrap.POLICIES:,} policies whose true "
+        "frequency is "
+        f"{bootstrap.FREQUENCY}: the exact law of its error, and its error in {bootstrap.DRAWS:,} resamples "
+        f"of one portfolio. {captions.BANDS}"
     )
     return Figure("bootstrap-distribution", "The bootstrap imitates fresh samples", caption, [panel])
 
@@ -119,7 +125,10 @@ def functional_effects(result: theory.Theory) -> Figure:
             ]
             x = g_axis(tuple(theory.WAYS))._replace(title="g")
             panels += [lines(frame(points), f"{title} of the {name}", x, Axis("Change × n²"), 150)]
-    caption = f"The slides' results 2 to 4: what bagging adds to each statistic's squared bias and variance, at n = {n}. {_THEORY} {captions.BANDS}"
+    caption = (
+        "The slides' results 2 to 4: what bagging adds to each statistic's squared bias and variance, at n "
+        f"= {n}. {_THEORY} {captions.BANDS}"
+    )
     return Figure(
         "functionals-effects", "Bagged functionals against the resample size", caption, panels, columns=3
     )
@@ -148,7 +157,10 @@ def functional_rates(result: theory.Theory) -> Figure:
                 format=".0e",
             )
             panels += [lines(frame(points), f"{title} of the {name}", x, y, 150)]
-    caption = f"The slides' results 1 and 4, on logarithmic axes: the effect of the ordinary bootstrap, and its gap to half-sampling. {_THEORY}"
+    caption = (
+        "The slides' results 1 and 4, on logarithmic axes: the effect of the ordinary bootstrap, and its "
+        f"gap to half-sampling. {_THEORY}"
+    )
     return Figure(
         "functionals-rates", "Bagged functionals against the sample size", caption, panels, columns=3
     )

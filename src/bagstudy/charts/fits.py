@@ -155,8 +155,10 @@ def agreement(study: str, cases: list[Case], by_alpha: bool = False) -> Figure:
         x = ALPHA._replace(title="α") if by_alpha else g_axis(case.job.resamples)._replace(title="g")
         panels += [lines(frame(points), captions.place(case), x, Axis(None, zero=True), 170)]
     caption = captions.join(
-        "The mean squared distance between the bags with and without replacement of one training sample: as fitted,",
-        f"with {cases[0].job.trees} members each, and less the noise of a finite bag. The single model's variance gives the scale.",
+        "The mean squared distance between the bags with and without replacement of one training sample: "
+        "as fitted,",
+        f"with {cases[0].job.trees} members each, and less the noise of a finite bag. The single model's "
+        "variance gives the scale.",
         f"{cases[0].replicates:,} replicates.",
         captions.BANDS,
     )

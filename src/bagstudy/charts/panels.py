@@ -16,7 +16,8 @@ from bagstudy.charts.figure import Panel
 from bagstudy.charts.style import SERIES
 from bagstudy.measures.estimate import Estimate
 
-alt.utils.schemapi.disable_debug_mode()  # validating each part as it is made takes longer than drawing; a test does it
+# Validating each part as it is made takes longer than drawing it. A test validates whole charts.
+alt.utils.schemapi.disable_debug_mode()
 
 HEIGHT = 200
 FILL, STROKE = {"fill": "series:N"}, {"stroke": "series:N"}
@@ -125,7 +126,7 @@ def _marked(base: Any, size: int = 42) -> Any:
 def lines(
     rows: pl.DataFrame, title: str, x: Axis, y: Axis, height: int = HEIGHT, shown: str | None = None
 ) -> Panel:
-    """Curves with bands. A column `line` tells apart curves of one series; `shown` filters by the controls."""
+    """Curves with bands. A column `line` parts the curves of one series; `shown` filters by the controls."""
     rows = _prepared(rows, title)
     scatter = rows.filter(pl.col("series") == SERIES["sample"].label)
     levels = rows.filter(pl.col("x").is_null())

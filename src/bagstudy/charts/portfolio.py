@@ -86,9 +86,12 @@ def _trees(case: Case) -> Figure:
             )
         ]
     caption = captions.join(
-        f"Held-out error of bags that draw {case.job.featured}; bands span ±2 standard errors of the difference from the single model.",
-        "Out-of-bag error is measured on the training rows, and stands at the number of trees that a row gets on average.",
-        f"It is drawn for the whole bag, and for smaller ones that leave out at least {wording.percent(NEARLY_ALL)} of the rows at some time.",
+        f"Held-out error of bags that draw {case.job.featured}; bands span ±2 standard errors of the "
+        "difference from the single model.",
+        "Out-of-bag error is measured on the training rows, and stands at the number of trees that a row "
+        "gets on average.",
+        "It is drawn for the whole bag, and for smaller ones that leave out at least "
+        f"{wording.percent(NEARLY_ALL)} of the rows at some time.",
     )
     return Figure("trees", "Error against the number of trees", caption, panels)
 
@@ -111,7 +114,8 @@ def _resamples(case: Case) -> Figure | None:
             )
         ]
     caption = (
-        f"Held-out error of bags of {case.job.trees}. A resample has n/g rows with replacement, and n/(g + 1) without. "
+        f"Held-out error of bags of {case.job.trees}. A resample has n/g rows with replacement, and n/(g + "
+        "1) without. "
         "Bands span ±2 standard errors of the difference from the single model."
     )
     return Figure("resamples", "Error against the resample size", caption, panels)
@@ -140,14 +144,20 @@ def _stability(case: Case) -> Figure:
                 Axis("Absolute change", zero=True),
             )
         ]
-    caption = f"How a held-out row's predicted {_unit(case)} changes when the model is refitted without a fifth of its training rows."
+    caption = (
+        f"How a held-out row's predicted {_unit(case)} changes when the model is refitted without a fifth "
+        "of its training rows."
+    )
     return Figure("stability", "How far a prediction moves between refits", caption, panels)
 
 
 def _calibration(case: Case) -> Figure | None:
     if "classes" in case.tables:
         rows = case.tables["classes"].rename({"model": "series", "level": "x"})
-        caption = f"The share of held-out rows in each class, and the share that each model puts there. {captions.BANDS}"
+        caption = (
+            "The share of held-out rows in each class, and the share that each model puts there. "
+            f"{captions.BANDS}"
+        )
         return Figure(
             "calibration",
             "Actual against predicted classes",
@@ -181,8 +191,10 @@ def _calibration(case: Case) -> Figure | None:
         ),
     ]
     caption = captions.join(
-        "Held-out rows, for the GLM, the best single model and the best bag. In tenths by prediction, a well calibrated model",
-        "follows the diagonal. In the lift chart, a model that ranks rows better sags further below it; the Gini is twice the area between.",
+        "Held-out rows, for the GLM, the best single model and the best bag. In tenths by prediction, a "
+        "well calibrated model",
+        "follows the diagonal. In the lift chart, a model that ranks rows better sags further below it; "
+        "the Gini is twice the area between.",
         captions.BANDS,
     )
     return Figure("calibration", "Calibration and lift", caption, panels)
@@ -196,7 +208,8 @@ def _features(case: Case) -> Figure | None:
     what = "share of the most frequent class" if case.family == "categorical" else _unit(case)
     caption = captions.join(
         f"Actual and expected {what} in held-out rows, for the GLM, the best single model and the best bag.",
-        "A number is cut into bands, each named by its mean. Bars span ±2 standard errors of the actual value.",
+        "A number is cut into bands, each named by its mean. Bars span ±2 standard errors of the actual "
+        "value.",
     )
     return Figure("features", "Actual against expected, by feature", caption, panels)
 
@@ -248,7 +261,8 @@ def _outline(case: Case) -> Figure | None:
     ]
     what = "most frequent class" if "class" in rows.columns else f"mean {_unit(case)}"
     caption = (
-        f"The top of the single tree {case.facts['drawn']}, as fitted to the {'first fold’s ' * (case.replicates > 1)}training rows, with each "
+        f"The top of the single tree {case.facts['drawn']}, as fitted to the "
+        f"{'first fold’s ' * (case.replicates > 1)}training rows, with each "
         f"node's {what}. “…” marks a branch that goes on, or whose next split would show fewer than ten rows."
     )
     return Figure(

@@ -1,4 +1,4 @@
-"""One visual language for all figures. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+"""One visual language for all figures, in colours after Okabe and Ito's for colour-blind readers."""
 
 from typing import Any, NamedTuple
 

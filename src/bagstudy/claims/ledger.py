@@ -117,7 +117,10 @@ def _account(check: Check, count: int) -> str:
     text = (
         "It fails"
         if total == 1
-        else f"It fails in {tally[verdict]} of {total} comparisons and holds in {tally['reproduced']}; the one shown fails"
+        else (
+            f"It fails in {tally[verdict]} of {total} comparisons and holds in {tally['reproduced']}; the "
+            "one shown fails"
+        )
     )
     if worst.single > 0:
         text += (

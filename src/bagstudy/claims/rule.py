@@ -49,7 +49,7 @@ def combined(kind: Kind, outcomes: list[Verdict]) -> Verdict:
     """One clear case carries a claim of "sometimes"; one clear failure sinks any other."""
     one, every = ("reproduced", "contradicted") if kind == "sometimes" else ("contradicted", "reproduced")
     if one in outcomes:
-        return one  # type: ignore[return-value]
+        return one
     return every if set(outcomes) == {every} else "inconclusive"  # type: ignore[return-value]
 
 

@@ -105,7 +105,7 @@ def _both_experiments(study: str, case: Case, measures: tuple[str, ...]) -> Iter
 
 
 def _largest_gap(case: Case) -> str:
-    """Beside the margin, which is a share of the single model's variance, the gap as a share of the bags' own."""
+    """The margin is a share of the single model's variance; this is the gap as a share of the bags' own."""
     pairs = [[case.get(case.bag(way=way), "variance") for way in pair] for pair in case.job.matched]
     shares = [abs((without / replacing).value - 1) for replacing, without in pairs]
     return (
@@ -152,7 +152,7 @@ def _trend(case: Case) -> Iterator[tuple[Resample, Resample, bool]]:
 
 
 def _variance_gap(case: Case, one: Resample, other: Resample) -> str:
-    """Whether two bags differ in variance because they are finite, or would differ however many trees they had."""
+    """Whether two bags differ in variance because they are finite, or would with any number of trees."""
 
     def gap(measure: str) -> Estimate:
         return case.get(case.member(way=one), measure) - case.get(case.member(way=other), measure)

@@ -27,7 +27,8 @@ STATEMENTS = {
     ),
     "D13": ("A bag generally has less variance than the single tree.", "Detra (3.21)"),
     "D14": (
-        "Bagging typically works well for procedures of high variance: it helps a tree, and leaves a line alone.",
+        "Bagging typically works well for procedures of high variance: it helps a tree, and leaves a line "
+        "alone.",
         "Detra chapter 4",
     ),
     "S1": ("In the illustration, bagging lowers both bias and variance.", "Slides, illustration"),

@@ -95,6 +95,7 @@ class Numbers:
         likeliest = min((_read(values, mark) for mark in self.decimal or ".,"), key=pl.Series.null_count)
         value = values.filter(likeliest.is_null())[0]
         return StudyError(
-            f"column {name!r} holds {value!r}, which does not read as a number. If it means missing, add it to "
+            f"column {name!r} holds {value!r}, which does not read as a number. If it means missing, add it "
+            "to "
             f"data.missing; if the decimal mark is another, set data.decimal; remove any unit{otherwise}."
         )

@@ -1,5 +1,6 @@
 """The coded table, and the training sets that its folds give."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -60,7 +61,7 @@ def check_sizes(job: Job, table: Table) -> None:
     trained = min(
         np.count_nonzero(np.bincount(unit[table.fold != fold])) for fold in range(table.fold.max() + 1)
     )
-    smallest = trained - -(-trained // INNER_PARTS)
+    smallest = int(trained) - math.ceil(trained / INNER_PARTS)
     if smallest < 2:
         raise StudyError(f"validation: a training set has {trained} {kind}; at least 3 are needed.")
     for way in job.resamples:

@@ -42,7 +42,7 @@ def _share_held(n: int, seed: int) -> Estimate:
 
 
 def _distribution(seed: int) -> pl.DataFrame:
-    """The error of an observed claim frequency: its exact law, and the bootstrap's picture from one sample."""
+    """The error of an observed claim frequency: its exact law, and the bootstrap's from one sample."""
     claims = streams.generator(seed, "portfolio").poisson(FREQUENCY, POLICIES)
     resampled = (
         np.array([counts @ claims for counts in _draws(POLICIES, DRAWS, seed, "distribution")]) - claims.sum()

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bagstudy.job import ladder
-from bagstudy.measures.estimate import Model
+from bagstudy.measures.estimate import CHOSEN_BAG, CHOSEN_SINGLE, Model
 
 ENOUGH = 0.9  # of the whole bag's gain over the best single model
 
@@ -12,6 +12,11 @@ class Choice(NamedTuple):
     single: Model
     bag: Model
     enough: int | None  # the trees from which the bag keeps most of its gain; None if it has none
+
+    @property
+    def picks(self) -> list[tuple[Model, Model]]:
+        """Each name in the result tables, with the model that it stands for in this fold."""
+        return [(CHOSEN_SINGLE, self.single), (CHOSEN_BAG, self.bag)]
 
 
 def choose(errors: dict[Model, float], trees: int) -> Choice:

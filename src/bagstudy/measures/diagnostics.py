@@ -49,7 +49,7 @@ def measures(family: str, sample: Sample, fitted: Predictions, refitted: Predict
 
 
 def _lorenz(sample: Sample, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each row's share of the response and its rank; and at each rank the shares of weight and response so far."""
+    """Each row's share of the response and its rank; then, by rank, the cumulated weight and response."""
     response = sample.weight * (sample.y - min(sample.y.min(), 0))
     response = response / response.sum() if response.any() else sample.weight / sample.weight.sum()
     rank = np.unique(predicted, return_inverse=True)[1]

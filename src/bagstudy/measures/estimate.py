@@ -54,7 +54,7 @@ class Estimate:
         variances = self._variances()
         if not (total := sum(variances)) > 0:
             return math.inf
-        units = [np.count_nonzero(shares) for shares in self.noise.values()]
+        units = [int(np.count_nonzero(shares)) for shares in self.noise.values()]
         return 1 / sum((v / total) ** 2 / max(n - 1, 1) for v, n in zip(variances, units, strict=True))
 
     def interval(self, comparisons: int = 1) -> tuple[float, float]:

@@ -91,11 +91,9 @@ class _Losses:
         return {model: sums.sum() / rows.sum() for model, (sums, rows) in inner.items()}
 
     def measures(self, choices: list[Choice]) -> Measures:
-        for chosen, part in ((CHOSEN_SINGLE, 0), (CHOSEN_BAG, 1)):
-            picked = {
-                fold: self.sums[choice[part], "validation_error"][fold] for fold, choice in enumerate(choices)
-            }  # type: ignore[index]
-            self.sums[chosen, "validation_error"] = picked
+        for fold, choice in enumerate(choices):
+            for chosen, model in choice.picks:
+                self.sums[chosen, "validation_error"][fold] = self.sums[model, "validation_error"][fold]
         means = {key: _mean(*zip(*folds.values(), strict=True)) for key, folds in self.sums.items()}
         measures = {key: estimate for key, estimate in means.items() if not np.isnan(estimate.value)}
         for (model, name), estimate in means.items():
@@ -126,7 +124,7 @@ class _Predictions:
                     self.nodes[job.learner] = record.nodes
         for fold, choice in enumerate(choices):
             for predictions in (self.fitted, self.refitted):
-                for chosen, model in ((CHOSEN_SINGLE, choice.single), (CHOSEN_BAG, choice.bag)):
+                for chosen, model in choice.picks:
                     predictions[chosen][self.fold == fold] = predictions[model][self.fold == fold]
         sizes = np.bincount(self.fold)
         self.floored = {

@@ -74,7 +74,7 @@ def measure(seed: int) -> Theory:
             bagged = functional.bagged(
                 VALUES, [way.size(n) for way in WAYS], [way.replace for way in WAYS], counts
             )
-            # The linear part of the error has mean 0 and nearly all its noise, so bias is measured without it.
+            # The error's linear part has mean 0 and nearly all the noise, so bias is measured without it.
             linear = (counts / n - SIXTEENTHS / 16) @ _influence(functional)
             plain = _bias_and_variance(errors, linear, n)
             for way, values in zip(WAYS, bagged, strict=True):

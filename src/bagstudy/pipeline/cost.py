@@ -1,4 +1,4 @@
-"""Rough time, disk and memory of one learner's jobs, from their size. They set batches and cluster requests."""
+"""Rough time, disk and memory of one learner's jobs, which set the batches and the cluster requests."""
 
 import math
 from typing import NamedTuple

@@ -65,7 +65,7 @@ def _versions() -> list[str]:
 
 @cache
 def estimator_code(name: str, folder: Path) -> str:
-    """The source of an estimator's package, found without importing it. An installed one goes by its version."""
+    """The source of an estimator's package, or if installed its version, found without importing it."""
     package = name.partition(".")[0]
     spec = importlib.machinery.PathFinder.find_spec(package, [*filter(None, sys.path), str(folder)])
     if spec is None or package == "sklearn":

@@ -60,14 +60,11 @@ class Plan:
         return sum(len(cuts) for job, cuts in self.batches.items() if self.cost(job).job.resamples)
 
     def announcement(self) -> str:
-        lines = [
-            f"bagstudy: {sum(study.fits for study in self.studies.values()):,} trees and other models to fit, less any already fitted"
-        ]
+        fits = sum(study.fits for study in self.studies.values())
+        lines = [f"bagstudy: {fits:,} trees and other models to fit, less any already fitted"]
         for study in self.studies.values():
-            unit = "fold" if study.table else "replicate"
-            lines.append(
-                f"  {study.name}: {study.fits:,} in {study.units:,} {unit}{'s' * (study.units > 1)}, seed {study.seed}"
-            )
+            units = f"{study.units:,} {'fold' if study.table else 'replicate'}{'s' * (study.units > 1)}"
+            lines.append(f"  {study.name}: {study.fits:,} in {units}, seed {study.seed}")
         return "\n".join(lines)
 
     def describe(self, job: str, batch: str) -> str:
@@ -147,7 +144,7 @@ class Plan:
 
     @cached_property
     def specs(self) -> dict[str, object]:
-        specs: dict[str, object] = {job: self.cost(job).job for job in self.owner} | self.tables
+        specs: dict[str, object] = {**{job: self.cost(job).job for job in self.owner}, **self.tables}
         for (step, name), key in self.keys.items():
             if step == "summarise":
                 study = self.studies[name]

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from bagstudy import storage
 from bagstudy.errors import StudyError
 
 
@@ -29,7 +30,12 @@ def run(step: Callable[..., None]) -> None:
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         2**20 if sys.platform == "darwin" else 2**10
     )
-    used = {"cpu": time.process_time(), "starting": started, "megabytes": megabytes}
+    used = {
+        "cpu": time.process_time(),
+        "starting": started,
+        "files": storage.cpu_seconds,
+        "megabytes": megabytes,
+    }
     print(
         f"{Path(sys.argv[0]).stem} used", *(f"{name}={value:.2f}" for name, value in used.items()), flush=True
     )

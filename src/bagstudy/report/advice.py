@@ -36,13 +36,18 @@ def sizes(case: Case) -> Iterator[str]:
     bag, single, constant = (_error(case, model) for model in (CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT))
     low, high = (wording.number(end, 2) for end in (bag - single).interval())
     yield (
-        f"On held-out rows, the best bag's {wording.LOSSES[case.family]} is {wording.change(bag, single)} the best "
-        f"single model's: a difference of {wording.number((bag - single).value, 2)}, with a 95% interval from {low} to {high}."
+        f"On held-out rows, the best bag's {wording.LOSSES[case.family]} is {wording.change(bag, single)} "
+        "the best "
+        f"single model's: a difference of {wording.number((bag - single).value, 2)}, with a 95% interval "
+        f"from {low} to {high}."
     )
     if helps(case) and _beats(case, CHOSEN_SINGLE, CONSTANT):
         share = (single.value - bag.value) / (constant.value - single.value)
         yield f"That adds {wording.percent(share)} to what the single model gains over a constant."
-    yield f"The bag's error is {wording.change(bag, _error(case, GLM))} the GLM's, and {wording.change(bag, constant)} a constant's."
+    yield (
+        f"The bag's error is {wording.change(bag, _error(case, GLM))} the GLM's, and "
+        f"{wording.change(bag, constant)} a constant's."
+    )
 
 
 def _usual(picks: Iterable[Hashable]) -> tuple[Any, str]:

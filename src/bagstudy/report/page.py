@@ -76,6 +76,7 @@ def render(studies: list[Study], shared: list[Drawn], ledger: pl.DataFrame, theo
         "models": estimate,
         "claims": findings.grouped_claims(ledger),
     }
+    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
     return environment.get_template("report.html.j2").render(
         studies=studies,
         parts={study.part: study for study in studies if study.part},
@@ -86,5 +87,5 @@ def render(studies: list[Study], shared: list[Drawn], ledger: pl.DataFrame, theo
         bootstrap=theory and theory[1],
         versions=provenance.versions(),
         commit=provenance.commit(),
-        vega=Markup(vl_convert.javascript_bundle().replace("</script", "<\\/script")),
+        vega=Markup(bundle.replace("</script", "<\\/script")),
     )

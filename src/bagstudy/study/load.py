@@ -40,7 +40,8 @@ def load_study(path: Path) -> Study:
 def validate(content: Any) -> Study:
     if not isinstance(content, dict):
         raise StudyError("a study file is a list of keys with values. `bagstudy init` writes an example.")
-    model = min((SimulatedStudy, DataStudy), key=lambda kind: len(content.keys() - kind.model_fields))
+    kinds: list[type[Study]] = [SimulatedStudy, DataStudy]
+    model = min(kinds, key=lambda kind: len(content.keys() - kind.model_fields))
     try:
         return model.model_validate(content)
     except ValidationError as failure:
