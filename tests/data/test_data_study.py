@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from bagstudy.data import folds
 from bagstudy.errors import StudyError
+from bagstudy.fitting.encoding import Encoder
 from bagstudy.fitting.loss import growing_bag
 from bagstudy.measures.diagnostics import gini
 from bagstudy.measures.estimate import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, Model
@@ -105,6 +106,13 @@ def test_baselines_and_estimators_get_weights_and_encoded_categories(folder):
             x[~held], train["claims"] / train["exposure"], train["exposure"]
         )
         assert test[column].to_numpy() == pytest.approx(model.predict(x[held]), rel=tolerance)
+
+
+def test_sparse_and_dense_encodings_agree():
+    x = np.array([[1.0, 2], [np.nan, 0], [3, np.nan]])
+    encoder = Encoder(x, np.array([0, 3]), fill=True, standardise=False)
+    expected = [[1, 0, 0, 0, 1], [2, 1, 1, 0, 0], [3, 0, 0, 0, 0]]
+    assert encoder.dense(x).tolist() == encoder.sparse(x).toarray().tolist() == expected
 
 
 def test_an_estimator_that_takes_no_weights_is_refused_where_there_is_exposure(folder):

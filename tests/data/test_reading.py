@@ -81,8 +81,9 @@ def with_cell(column, value, row=4):
         "Motor portfolio\nexported today\n\n" + TEXT + "\n\n",
         "Motor portfolio,,,,\n,,,,\n" + TEXT + ",,,,\n",
         CLEAN.write_csv(separator=";").replace(";", " ; "),
+        TEXT.replace("claims,years", "CLAIMS,Years") + "   \n",
     ],
-    ids=range(11),
+    ids=lambda value: str(len(value)),
 )
 def test_csv_as_people_save_it(folder, content):
     assert_clean(read(saved(content)))
@@ -98,7 +99,9 @@ def test_other_formats(folder):
         sheet.write(1, 1, "Motor portfolio")
         for row, cells in enumerate([CLEAN.columns, *CLEAN.rows()], start=3):
             sheet.write_row(row, 1, ["NA" if cell is None else cell for cell in cells])
-    assert_clean(read("table.xlsx", sheet="Policies"))
+    assert_clean(read("table.xlsx"))
+    with pytest.raises(StudyError, match=r"data\.sheet"):
+        read("table.xlsx", sheet="Notes")
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
@@ -139,9 +142,11 @@ def test_a_number_with_two_readings_needs_the_decimal_key(folder):
         (TEXT + "1,0.5,100,20,Île,extra\n" + TEXT.split("\n", 1)[1], ["data.path"]),
         (TEXT[:-20], ["data.path"]),
         ("", ["data.path"]),
-        (TEXT.split("\n")[0], ["0 of 0 rows"]),
+        (TEXT.split("\n")[0], ["no rows below its header"]),
+        (with_cell("région", "ÎLE"), ["'ÎLE' and 'Île'", "data.categorical"]),
+        (CLEAN.with_columns(age=None).write_csv(), ["'age' has no values"]),
     ],
-    ids=range(11),
+    ids=lambda value: str(len(value)),
 )
 def test_a_faulty_file_gets_a_message(folder, content, words):
     with pytest.raises(StudyError) as caught:
@@ -177,6 +182,21 @@ def test_rows_without_exposure_and_claims_are_left_out_and_counted(folder):
     table = read(saved(with_cell("years", "0", row)))
     assert table.counts["without_exposure"] == 1
     assert set(range(1, 61)) - set(table.rows) == {row + 1}
+
+
+def test_dates_in_a_condition(folder):
+    dated = CLEAN.with_columns(start=pl.date(2024, pl.int_range(60) % 12 + 1, 1))
+    dated.write_excel("table.xlsx")
+    assert len(read("table.xlsx", where="start <= '2024-03-01'").rows) == 15
+    saved(dated.write_csv(date_format="%d/%m/%Y"))
+    with pytest.raises(StudyError, match="do not sort as text"):
+        read(where="start <= '01/03/2024'")
+    assert len(read(where="STRPTIME(start, '%d/%m/%Y') <= DATE '2024-03-01'").rows) == 15
+
+
+def test_a_condition_that_misses_a_level_by_its_case_is_refused(folder):
+    with pytest.raises(StudyError, match="both 'Île' and 'île'"):
+        read(saved(TEXT), where="\"région\" <> 'île'")
 
 
 def test_clip_where_holdout_and_numeric_categories(folder):

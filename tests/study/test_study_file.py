@@ -141,7 +141,7 @@ def test_the_published_schema_is_current_and_judges_files():
     schema = json.loads((HOME / "config/study.schema.json").read_text(encoding="utf-8"))
     assert schema == json_schema(), "run: bagstudy schema > config/study.schema.json"
     files = list((HOME / "config").glob("*/*.yaml"))
-    assert len(files) == 7
+    assert len(files) == 8
     for path in files:
         jsonschema.validate(yaml.safe_load(path.read_bytes()), schema)
     for wrong in ({"replicats": 5}, {"replicates": 1}):

@@ -1,7 +1,6 @@
 """From a file to the named columns, with each row's number."""
 
 import gzip
-import shutil
 import tempfile
 import unicodedata
 import zlib
@@ -47,8 +46,10 @@ def read_columns(path: Path, wanted: dict[str, str], encoding: str, sheet: str |
         cause = " ".join(str(error).split("\nPossible")[0].split("\nThe search space")[0].split())[:400]
         raise StudyError(f"data.path: {path.name} cannot be read as a table. {cause}") from None
     places = {name: _place(name, key, [_plain(cell) for cell in header]) for name, key in wanted.items()}
-    text = cs.string(include_categorical=True) | cs.enum() | cs.temporal()
-    table = table.with_columns(text.cast(pl.String).str.strip_chars().str.normalize("NFC").replace("", None))
+    table = table.with_columns(cs.temporal().cast(pl.String).str.replace(r" 00:00:00(\.0+)?$", ""))
+    text = cs.string(include_categorical=True) | cs.enum()
+    printable = text.cast(pl.String).str.replace_all(r"\p{Cc}+", " ")
+    table = table.with_columns(printable.str.strip_chars().str.normalize("NFC").replace("", None))
     filled = table.with_row_index(ROW, offset=1).filter(pl.any_horizontal(pl.exclude(ROW).is_not_null()))
     return filled.select(ROW, *(pl.nth(place + 1).alias(name) for name, place in places.items()))
 
@@ -59,7 +60,7 @@ def _read_csv(path: Path, encoding: str) -> pl.DataFrame:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "table.csv")
         with opener(path, "rt", encoding=encoding) as source, copy.open("w", encoding="utf-8") as target:
-            shutil.copyfileobj(source, target)
+            target.writelines(line for line in source if not line.isspace())
         settings = {"threads": pl.thread_pool_size(), "autoinstall_known_extensions": False}
         with duckdb.connect(config=settings) as database:  # type: ignore[arg-type]
             return pl.DataFrame(
@@ -73,21 +74,26 @@ def _read_xlsx(path: Path, wanted: dict[str, str], sheet: str | None) -> tuple[p
         raise StudyError(
             f"data.sheet: {path.name} has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}"
         )
-    top = book.load_sheet(sheet or 0, header_row=None, skip_rows=0, n_rows=TITLE_ROWS + 1, dtypes="string")
-    at, header = _find_header(pl.DataFrame(top), wanted)
-    return pl.DataFrame(book.load_sheet(sheet or 0, header_row=at, schema_sample_rows=None)), header
+    for name in [sheet] if sheet else book.sheet_names:
+        top = pl.DataFrame(
+            book.load_sheet(name, header_row=None, skip_rows=0, n_rows=TITLE_ROWS + 1, dtypes="string")
+        )
+        at, header = _find_header(top, wanted)
+        if _matches(header, wanted):
+            return pl.DataFrame(book.load_sheet(name, header_row=at, schema_sample_rows=None)), header
+    searched = f"sheet {sheet!r}" if sheet else "any sheet"
+    raise StudyError(f"data.sheet: none of the columns {', '.join(wanted)} is in {searched} of {path.name}.")
 
 
 def _find_header(cells: pl.DataFrame, wanted: dict[str, str]) -> tuple[int, list[str]]:
     """The first row that holds the most of the wanted names, and failing that the first full one."""
-    rows = [[cell or "" for cell in row] for row in cells.head(TITLE_ROWS + 1).rows()]
-    if not rows:
-        raise StudyError("data.path: the file is empty.")
-    names = {_plain(name) for name in wanted}
-    at = max(
-        range(len(rows)), key=lambda i: (len(names & set(map(_plain, rows[i]))), sum(map(bool, rows[i])))
-    )
+    rows = [[cell or "" for cell in row] for row in cells.head(TITLE_ROWS + 1).rows()] or [[]]
+    at = max(range(len(rows)), key=lambda i: (len(_matches(rows[i], wanted)), sum(map(bool, rows[i]))))
     return at, rows[at]
+
+
+def _matches(row: list[str], wanted: dict[str, str]) -> set[str]:
+    return {_plain(name).casefold() for name in wanted} & {_plain(cell).casefold() for cell in row}
 
 
 def _plain(name: str) -> str:
@@ -95,10 +101,14 @@ def _plain(name: str) -> str:
 
 
 def _place(name: str, key: str, header: list[str]) -> int:
-    if (count := header.count(_plain(name))) == 1:
-        return header.index(_plain(name))
-    if count:
-        raise StudyError(f"{key}: the table has {count} columns named {name!r}; rename all but one.")
+    exact = [at for at, cell in enumerate(header) if cell == _plain(name)]
+    places = exact or [at for at, cell in enumerate(header) if cell.casefold() == _plain(name).casefold()]
+    if len(places) == 1:
+        return places[0]
+    if places:
+        raise StudyError(f"{key}: the table has {len(places)} columns named {name!r}; rename all but one.")
+    if not header:
+        raise StudyError("data.path: the file is empty.")
     if len(header) == 1:
         raise StudyError(
             f"data.path: the file reads as the one column {header[0][:80]!r}. Each row must have the same "

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from bagstudy import formulas
-from bagstudy.data import folds, rows
+from bagstudy.data import folds, rows, spelling
 from bagstudy.data.numbers import Numbers, without_missing
 from bagstudy.data.reading import ROW, read_columns
 from bagstudy.data.splits import Table
@@ -24,6 +24,8 @@ def read_table(problem: Problem, path: Path) -> Table:
     cells = read_columns(path, _wanted(data, validation), data["encoding"], data.get("sheet"))
     if len(cells) > limits.ROWS or len(cells) * len(data["features"]) > limits.VALUES:
         raise StudyError(f"data.path: past the limit of {limits.ROWS:,} rows and {limits.VALUES:,} values.")
+    if cells.is_empty():
+        raise StudyError(f"data.path: {path.name} has no rows below its header.")
     cells = cells.with_columns(without_missing(column, data["missing"]) for column in cells.drop(ROW))
     chosen = (
         cells.filter(_condition(cells, data, data["where"], "data.where")) if data.get("where") else cells
@@ -69,6 +71,9 @@ def _wanted(data: dict[str, Any], validation: dict[str, Any]) -> dict[str, str]:
 def _condition(cells: pl.DataFrame, data: dict[str, Any], formula: str, key: str) -> pl.Series:
     numbers = Numbers(cells, data.get("decimal"), data["missing"])
     typed = cells.with_columns(numbers.or_text(name) for name in set(formulas.columns(formula, key)))
+    for name in formulas.columns(formula, key):
+        if typed[name].dtype == pl.String:
+            spelling.check_condition(formula, typed[name], key)
     result = formulas.evaluate(formula, typed, key)
     if result.dtype != pl.Boolean:
         raise StudyError(f"{key}: should be a condition, such as Year = 2020, not {formula!r}.")
@@ -137,7 +142,11 @@ def _coded(
 def _feature(column: pl.Series, declared: bool) -> _Coded:
     if column.dtype.is_nested() or column.dtype == pl.Binary:
         raise StudyError(f"data.features: column {column.name!r} holds {column.dtype}, not numbers or text.")
-    if not declared and (column.dtype.is_numeric() or column.dtype == pl.Null):
+    if not column.count():
+        raise StudyError(
+            f"column {column.name!r} has no values in the rows used. Remove it from data.features."
+        )
+    if not declared and column.dtype.is_numeric():
         return _Coded(column.cast(pl.Float64).to_numpy(), [])
     levels = column.drop_nulls().unique().sort()
     if len(levels) > limits.LEVELS or (not declared and len(levels) > max(20, column.count() / 2)):
@@ -148,6 +157,10 @@ def _feature(column: pl.Series, declared: bool) -> _Coded:
             f"column {column.name!r} has {len(levels):,} different values in {len(column):,} rows, such as "
             f"{levels[0]!r}, like an identifier (a category has at most {limits.LEVELS:,} levels). "
             f"Remove it from data.features{remedy}."
+        )
+    if not declared and column.dtype == pl.String:
+        spelling.refuse_twins(
+            column.name, levels, ", or add the column to data.categorical to keep them apart"
         )
     return _categories(column, levels)
 
@@ -165,6 +178,7 @@ def _response(column: pl.Series, family: str) -> _Coded:
             f"data.response: the categorical family takes 2 to {limits.CLASSES} classes, and "
             f"{column.name!r} has {len(counted):,}."
         )
+    spelling.refuse_twins(column.name, counted["class"].cast(pl.String))
     return _categories(column, counted["class"])
 
 

@@ -1,9 +1,12 @@
 """Features as scikit-learn estimators want them."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+
+_GAP = -1  # in place of a level: the indicator of a missing number
 
 
 class Encoder:
@@ -13,33 +16,39 @@ class Encoder:
     """
 
     def __init__(self, x: np.ndarray, levels: np.ndarray, fill: bool, standardise: bool) -> None:
-        self.levels, self.fill, self.standardise = levels, fill, standardise
-        self.gaps = np.isnan(x).any(axis=0)
+        self.fill, self.standardise = fill, standardise
+        gaps = np.isnan(x).any(axis=0) & fill
+        # For each encoded column: its feature, and its level, or None for the number itself.
+        self.sources: list[tuple[int, int | None]] = [
+            (j, level)
+            for j, count in enumerate(levels)
+            for level in range(count) or [None, _GAP][: 1 + gaps[j]]
+        ]
         known = [column[~np.isnan(column)] for column in x.T]
         self.median = [np.median(column) if len(column) else 0.0 for column in known]
         self.sd = [column.std() if len(column) and np.ptp(column) else 1.0 for column in known]
 
     def dense(self, x: np.ndarray) -> np.ndarray:
-        parts = [self._feature(x[:, j], j) for j in range(x.shape[1])]
-        return np.hstack([part.toarray() if sparse.issparse(part) else part for part in parts])
+        encoded, rows = np.zeros((len(x), len(self.sources))), np.arange(len(x))
+        for columns, values in self._entries(x):
+            encoded[rows, columns] = values
+        return encoded
 
     def sparse(self, x: np.ndarray) -> Any:
-        parts = [sparse.csr_array(self._feature(x[:, j], j)) for j in range(x.shape[1])]
-        return sparse.hstack(parts, format="csr")
+        columns, values = (np.column_stack(part) for part in zip(*self._entries(x), strict=True))
+        starts = np.arange(len(x) + 1) * columns.shape[1]
+        return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape=(len(x), len(self.sources)))
 
-    @property
-    def sources(self) -> list[tuple[int, int | None]]:
-        """For each encoded column without `fill`: its feature, and its level if it has one."""
-        return [(j, level) for j, count in enumerate(self.levels) for level in range(count) or [None]]
-
-    def _feature(self, column: np.ndarray, j: int) -> Any:
-        missing = np.isnan(column)
-        if self.levels[j]:  # a missing level is a row of zeros
-            starts = np.concatenate([[0], np.cumsum(~missing)]).astype(np.int32)
-            entries = (np.ones(starts[-1]), column[~missing].astype(np.int32), starts)
-            return sparse.csr_array(entries, shape=(len(column), self.levels[j]))
-        if self.fill:
-            column = np.where(missing, self.median[j], column)
-        if self.standardise:
-            column = (column - self.median[j]) / self.sd[j]
-        return np.column_stack([column, missing] if self.fill and self.gaps[j] else [column])
+    def _entries(self, x: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Pairs of each row's encoded column and its value there. A missing level is a row of zeros."""
+        for at, (j, level) in enumerate(self.sources):
+            if level not in (None, 0, _GAP):
+                continue
+            column, missing, here = x[:, j], np.isnan(x[:, j]), np.full(len(x), at)
+            if level == 0:
+                yield here + np.where(missing, 0, column).astype(np.int64), ~missing * 1.0
+            elif level == _GAP:
+                yield here, missing * 1.0
+            else:
+                column = np.where(missing, self.median[j], column) if self.fill else column
+                yield here, (column - self.median[j]) / self.sd[j] if self.standardise else column

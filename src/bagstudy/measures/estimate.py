@@ -29,7 +29,9 @@ class Estimate:
     def jackknife(cls, value: float, left_out: dict[str, np.ndarray]) -> "Estimate":
         """From the values that the estimate takes when each unit of a source is left out in turn."""
         shares = {
-            source: (v.mean() - v) * math.sqrt(1 - 1 / len(v)) for source, v in left_out.items() if len(v)
+            source: (v.sum() / len(v) - v) * math.sqrt(1 - 1 / len(v))
+            for source, v in left_out.items()
+            if len(v)
         }
         return cls(float(value), shares)
 
@@ -43,6 +45,9 @@ class Estimate:
         return cls(
             float(value), {source: (sums - value * counts) / total * math.sqrt(clusters / (clusters - 1))}
         )
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return Estimate, (self.value, self.noise)  # a summary has many, and the default is slow
 
     @property
     def se(self) -> float:
@@ -106,7 +111,7 @@ class Estimate:
         return Estimate(value, noise)
 
     def _variances(self) -> list[float]:
-        return [float(np.square(shares).sum()) for shares in self.noise.values()]
+        return [float(shares @ shares) for shares in self.noise.values()]
 
 
 UNKNOWN = Estimate(math.nan, {"unknown": np.array([math.nan])})

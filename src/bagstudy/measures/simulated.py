@@ -60,6 +60,7 @@ class _Measurer:
         self.job, self.result, self.jackknife = job, result, jackknife
         self.totals, self.truth = result.totals, result.design.points.y
         self.squared_loss = job.problem.family == "normal"
+        self._squared, self._squared_bias = cache(self._squared_losses), cache(self._unbiased_squared_bias)
         self.residual = jackknife.over_points(result.design.residual_error)
 
     def rows(self) -> Iterator[Row]:
@@ -144,11 +145,11 @@ class _Measurer:
                 others = (total * errors[:, MEMBER, -1] - trees * errors[:, MEMBER, stage]) / (total - trees)
                 yield self._bag(way, trees), f"{name}_vs_other_members", errors[:, BAG, stage] - others
 
-    def _squared_bias(self, name: Name) -> np.ndarray:
+    def _unbiased_squared_bias(self, name: Name) -> np.ndarray:
         error = self.jackknife.over_replicates(self.totals["errors", name])
         return self.jackknife.unbiased(self.jackknife.over_points(error**2), self._squared(name)[:, BAG, -1])
 
-    def _squared(self, name: Name) -> np.ndarray:
+    def _squared_losses(self, name: Name) -> np.ndarray:
         return self.jackknife.over_both(self.totals["squared", name])
 
     def _excess(self, name: Name) -> np.ndarray:

@@ -154,7 +154,7 @@ class Plan:
                     cuts,
                     study.units,
                     study.table and study.table[0],
-                    bool(study.chapter.part),
+                    study.halves,
                 )
             else:
                 specs[key] = self.seed if step == "theory" else self.chapters

@@ -1,5 +1,6 @@
 """Runs one step as a process: arguments in, a plain message on failure, and its use of the machine last."""
 
+import gc
 import os
 import resource
 import sys
@@ -18,6 +19,7 @@ def threads() -> int:
 
 def run(step: Callable[..., None]) -> None:
     """Calls `step` with the command line's arguments; those that it types as paths become paths."""
+    gc.set_threshold(100_000)  # steps make many small objects, and next to no cycles
     started = time.process_time()
     kinds = [kind for name, kind in step.__annotations__.items() if name != "return"]
     arguments = [kinds[min(i, len(kinds) - 1)](argument) for i, argument in enumerate(sys.argv[1:])]

@@ -32,9 +32,7 @@ class StudyPlan:
             else:
                 self.units = 1 if self.study.validation.holdout else self.study.validation.folds
                 self._plan_data(self.study)
-        self.summary_key = keys.key(
-            list(self.costs), self.units, bool(self.chapter.part), keys.code("summary")
-        )
+        self.summary_key = keys.key(list(self.costs), self.units, self.halves, keys.code("summary"))
 
     @property
     def chapter(self) -> Chapter:
@@ -46,6 +44,11 @@ class StudyPlan:
             self.seed,
             settings,
         )
+
+    @property
+    def halves(self) -> bool:
+        """Whether its claims set the even replicates against the odd ones."""
+        return self.chapter.part == "detra_example"
 
     @property
     def fits(self) -> int:

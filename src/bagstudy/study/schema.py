@@ -190,7 +190,7 @@ class Data(Section):
     encoding: str = "utf-8"
     """The text encoding of a CSV file, such as cp1252 or utf-16."""
     sheet: Name | None = None
-    """The sheet of an xlsx file; by default the first."""
+    """The sheet of an xlsx file; by default the first that has one of the columns."""
 
     @field_validator("encoding")
     @classmethod

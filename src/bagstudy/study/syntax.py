@@ -41,7 +41,8 @@ def parse(content: bytes) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise StudyError(
-            f"line {line}: this is not valid YAML ({error.problem}). Indent with spaces, not tabs, close "
+            f"line {line}: this is not valid YAML ({error.problem}). Use plain spaces, not tabs or no-break "
+            "ones, close "
             "each bracket, and put straight quotes around text that holds ': ' or starts with a quote."
         ) from None
     except yaml.YAMLError as error:
