@@ -89,7 +89,7 @@ def _present(planned):
     report_steps.claims(keys["claims", whole], layout.LEDGER, layout.CLAIMS, Path("comparisons.csv"))
     for name in [whole, *planned.studies]:
         report_steps.draw(keys["draw", name], layout.figures(name))
-    report_steps.collect_figures(layout.FIGURES, *map(layout.figures, [whole, *planned.studies]))
+    report_steps.collect_figures(layout.FIGURES_DONE, *map(layout.figures, [whole, *planned.studies]))
     report_steps.render(keys["render", whole], layout.REPORT)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,8 @@ def jit(function: Callable[..., Any] | None = None, *, cache: bool = True, **opt
         return partial(jit, cache=cache, **options)
     compiled = numba.njit(**DEFAULTS | options)(function)
     if cache:
-        compiled._cache = _Cache(function)
+        with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
+            compiled._cache = _Cache(function)
     return compiled
 
 

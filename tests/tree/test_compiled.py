@@ -58,3 +58,10 @@ def test_an_edit_to_a_callee_in_another_file_is_noticed(tmp_path):
         (tmp_path / "callee.py").write_text(f"{header}@jit\ndef inner(): return {value}")
         assert run(code, tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "cache")) == [value, hits]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", "callee.py", "caller.py"]
+
+
+def test_code_runs_where_no_folder_is_writable(tmp_path):
+    (tmp_path / "one.py").write_text("from bagstudy.compiled import jit\n@jit\ndef one(): return 1")
+    (tmp_path / "__pycache__").touch()  # a file in its place stops even root
+    blocked = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "__pycache__"))
+    assert run("from one import one; print(one())", tmp_path, **blocked) == ["1"]

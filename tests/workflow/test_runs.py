@@ -78,7 +78,7 @@ def test_a_deleted_report_is_all_that_is_rebuilt(done):
 
 def test_a_new_title_refits_nothing(done):
     write_study("tiny", LINE | {"title": "Another"})
-    assert would_run() == {"draw": 1, "collect_figures": 1, "render": 1}
+    assert would_run() == {"render": 1}
 
 
 def test_a_new_formula_or_seed_refits(done):
@@ -128,6 +128,7 @@ def test_nothing_stale_reaches_a_report_and_no_other_study_is_harmed(done):
     other = LINE | {"scenarios": {name: STEP["step"], "removed": STEP["step"]}}
     tables_only(write_study("other", other), "--cores", 2)
     shutil.rmtree(".snakemake")
+    (layout.FIGURES / "mine.png").write_text("a user's own")
     output = bagstudy("run", write_study("other", other | {"scenarios": {name: STEP["step"]}}), "--cores", 2)
     assert "fit_bootstrap" not in finished_rules(output)
     assert set(estimates("other")["scenario"]) == {name}
@@ -136,6 +137,7 @@ def test_nothing_stale_reaches_a_report_and_no_other_study_is_harmed(done):
     )
     assert "removed, n" not in shown
     assert "tiny-" not in shown
+    assert "mine.png" in shown
     assert sorted(path.name for path in Path().iterdir()) == [
         ".snakemake",
         "other.yaml",

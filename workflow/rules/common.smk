@@ -1,6 +1,7 @@
 # The plan of this run, and how rules call their scripts.
 
 import atexit
+import os
 import re
 import shlex
 import sys
@@ -31,6 +32,10 @@ if workflow.is_main_process:
     atexit.register(print_report_path)
     CHATTER = ("Select jobs to execute", "Execute ", "Removing temporary output", "Conda environments")
     logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
+
+# Machine code is kept in the user's cache, or where the home folder is read-only, with the results.
+if not os.access(Path.home(), os.W_OK):
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(layout.WORK.resolve() / "numba"))
 
 # `step NAME ARGUMENTS` runs scripts/NAME.py in this Python. Snakemake sets OMP_NUM_THREADS to the
 # job's threads, and the other libraries are held to the same.

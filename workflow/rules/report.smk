@@ -33,14 +33,14 @@ rule collect_figures:
     input:
         FIGURE_FOLDERS,
     output:
-        directory(layout.FIGURES),
+        layout.FIGURES_DONE,
     log:
         layout.LOGS / "collect_figures.log",
     localrule: True
     conda:
         ENVIRONMENT
     message:
-        "Gathering the figures in {output}"
+        "Gathering the figures"
     shell:
         "step collect_figures {output:q} {input:q} &> {log:q}"
 

@@ -35,6 +35,11 @@ def specification(figure: Figure) -> dict[str, Any]:
     return spec
 
 
+def script() -> str:
+    """Vega, Vega-Lite and Vega-Embed, in the versions that drew the files."""
+    return vl_convert.javascript_bundle()  # type: ignore[call-arg]
+
+
 def write(figure: Figure, folder: Path) -> Drawn:
     spec = specification(figure)
     svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])

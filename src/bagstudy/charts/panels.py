@@ -92,7 +92,7 @@ def _scaled(channel: Any, field: str, axis: Axis, values: pl.Series, nice: bool 
         scale |= {"domain": list(axis.domain), "nice": False}
     elif channel is alt.X and not axis.zero:
         scale["padding"] = 8
-    return channel(f"{field}:Q", axis=alt.Axis(**labels), scale=alt.Scale(**scale))
+    return channel(f"{field}:Q", axis=labels, scale=scale)
 
 
 def _named(channel: Any, title: str | None, places: pl.Series) -> Any:

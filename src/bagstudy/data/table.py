@@ -95,17 +95,17 @@ def _holdout(cells: pl.DataFrame, data: dict[str, Any], formula: str) -> np.ndar
 def _typed(cells: pl.DataFrame, data: dict[str, Any]) -> pl.DataFrame:
     numbers = Numbers(cells.select(*{*_modelled(data), *data["clip"]}), data.get("decimal"), data["missing"])
     classes = [data["response"]] if data["family"] == "categorical" else []
-    columns = {}
+    columns = []
     for name in dict.fromkeys([*_modelled(data), *data["clip"]]):
         if name in data["clip"]:
-            columns[name] = numbers.only(name).clip(*data["clip"][name])
+            columns.append(numbers.only(name).clip(*data["clip"][name]))
         elif name in (*data["categorical"], *classes):
-            columns[name] = numbers.or_text(name)
+            columns.append(numbers.or_text(name))
         elif name in (data["response"], data.get("exposure")):
-            columns[name] = numbers.only(name)
+            columns.append(numbers.only(name))
         else:
-            columns[name] = numbers.or_category(name)
-    return cells.with_columns(**columns)
+            columns.append(numbers.or_category(name))
+    return cells.with_columns(columns)
 
 
 class _Coded(NamedTuple):

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone, is_classifier
-from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from bagstudy.errors import StudyError, suggest
@@ -46,16 +45,14 @@ def named_estimator(job: Job) -> Any:
         raise StudyError(
             f"{key}.estimator: the {job.problem.family} family needs a {wanted}; {name} is none."
         )
-    if job.problem.settings.get("data", {}).get("exposure") and not _takes_weights(estimator):
+    if job.problem.settings.get("data", {}).get("exposure") and not has_fit_parameter(
+        estimator, "sample_weight"
+    ):
         raise StudyError(
             f"{key}.estimator: {name} cannot take the exposure as weights, since its fit has no "
             "sample_weight. Choose an estimator that has, or remove data.exposure."
         )
     return estimator
-
-
-def _takes_weights(estimator: Any) -> bool:
-    return not isinstance(estimator, Pipeline) and has_fit_parameter(estimator, "sample_weight")
 
 
 def _estimator_class(name: str, folder: str | None, key: str) -> type:

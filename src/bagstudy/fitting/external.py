@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
@@ -54,7 +55,8 @@ class EstimatorLearner:
         if seeded := {key: seed % 2**32 for key in self.params if key.split("__")[-1] == "random_state"}:
             estimator.set_params(**seeded)
         try:
-            estimator.fit(self.x[rows], y, **weights)
+            with config_context(skip_parameter_validation=True):  # that was done before the run
+                estimator.fit(self.x[rows], y, **weights)
             predicted = np.asarray(estimator.predict(self.targets), dtype=float).reshape(
                 self.targets.shape[0]
             )

@@ -5,7 +5,7 @@ import math
 from bagstudy.pipeline import layout
 from bagstudy.pipeline.cost import MB, Cost
 
-DISK = 300 * MB  # the most that a batch's intermediates should hold
+DISK = 450 * MB  # the most that a batch's intermediates should hold
 SHORTEST, LONGEST = 5, 60  # seconds of work that a batch aims at
 MOST = 16  # batches per learner, where the disk allows
 

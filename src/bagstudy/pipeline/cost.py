@@ -67,7 +67,7 @@ class Cost(NamedTuple):
         drawn = 1 + self.job.trees * sum(way.fraction for way in self.job.resamples)
         if not self.job.own_tree:
             return self._splits * (
-                self._members * (1e-3 + 2e-7 * self.judged) + drawn * self.rows * self.width * 3e-7
+                self._members * (1e-3 + 8e-7 * self.judged) + drawn * self.rows * self.width * 3e-7
             )
         depth = 1 + math.log2(self._leaves)
         distinct = 1 + self.job.trees * sum(min(way.fraction, 0.8) for way in self.job.resamples)
@@ -99,7 +99,10 @@ class Cost(NamedTuple):
         rows = max(
             self.rows + self.judged, job.infinite_size if self.points >= 1024 or not job.own_tree else 0
         )
-        tables = rows * (40 * self.features + 100 if job.own_tree else 40 * self.width + 100)
+        width = self.width if job.settings else min(self.width, 100 + self.features)  # a wide GLM is sparse
+        tables = rows * (24 * self.features + 60 if job.own_tree else 12 * width + 100)
+        if not job.own_tree:  # an estimator gets a copy of the resample's rows
+            tables += round(max((way.fraction for way in job.resamples), default=0) * self.rows * 20 * width)
         members = 3 * job.trees * self._member_bytes + job.trees * self.rows / 4 + 4 * 8 * 2**20
         sums = 8 * self.points * (GROUPS * (4 + len(job.resamples)) + 1000)
         return PROCESS_MB + math.ceil((tables + members + 2 * sums) / MB)

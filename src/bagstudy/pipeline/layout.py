@@ -5,6 +5,7 @@ from pathlib import Path
 RESULTS = Path("results")
 REPORT = Path("reports/report.html")
 FIGURES = Path("reports/figures")
+FIGURES_DONE = FIGURES / ".done"
 CLAIMS = RESULTS / "claims.csv"
 
 WORK = RESULTS / ".work"

@@ -31,6 +31,11 @@ class Plan:
         self.owner = {job: study for study in self.studies.values() for job in study.costs}
         self.tables = dict(study.table for study in self.studies.values() if study.table)
         self.cores = cores
+        if (most := max(self.cost(job).megabytes() for job in self.owner)) > limits.MEGABYTES:
+            raise StudyError(
+                f"one job would need about {most / 1000:,.0f} GB of memory, past the limit of "
+                f"{limits.MEGABYTES // 1000:,} GB. Ask for fewer rows or trees, or for smaller trees."
+            )
         count = sum(
             math.ceil(study.units / batches.most_units(self.cost(job))) for job, study in self.owner.items()
         )
@@ -103,13 +108,12 @@ class Plan:
         """Per step and study, the key of each output whose name is fixed."""
         summaries = [study.summary_key for study in self.studies.values()]
         theory = keys.key(self.seed, keys.code("theory"))
+        parts = [(chapter.name, chapter.part) for chapter in self.chapters]
         run = (summaries, theory, self.chapters)
         made = {
             ("theory", layout.OVERVIEW): theory,
-            ("claims", layout.OVERVIEW): keys.key(
-                summaries, theory, [(c.name, c.part) for c in self.chapters], keys.code("claims")
-            ),
-            ("draw", layout.OVERVIEW): keys.key(run, keys.code("figures")),
+            ("claims", layout.OVERVIEW): keys.key(summaries, theory, parts, keys.code("claims")),
+            ("draw", layout.OVERVIEW): keys.key(summaries, theory, parts, keys.code("figures")),
             ("render", layout.OVERVIEW): keys.key(
                 run, [keys.code(kind) for kind in ("claims", "figures", "report")]
             ),
@@ -124,7 +128,7 @@ class Plan:
 
     def results(self) -> list[Path]:
         """All that a run must leave. The stamps are listed so that a missing one is always made again."""
-        files = [layout.REPORT, layout.FIGURES, layout.CLAIMS]
+        files = [layout.REPORT, layout.FIGURES_DONE, layout.CLAIMS]
         for name, study in self.studies.items():
             files += [
                 layout.RESULTS / name / table
@@ -171,10 +175,11 @@ class Plan:
                 for path in folder.glob(f"{study.prefix}-*"):
                     if path.name not in self.specs:
                         shutil.rmtree(path) if path.is_dir() else path.unlink()
-            needed = set(self.summary_inputs(study.name))
-            if all(path.exists() for path in needed):
-                for path in {path for job in study.costs for path in (layout.FITS / job).iterdir()} - needed:
-                    path.unlink()
+            for job in study.costs:
+                planned = set(map(layout.batch_name, self.batches[job]))
+                for path in (layout.FITS / job).glob("*"):
+                    if path.stem not in planned:
+                        path.unlink()
 
 
 def _settings(config: dict[str, Any], folder: Path) -> tuple[list[Path], int]:

@@ -1,12 +1,12 @@
 """The steps that present results. Each imports only what it needs."""
 
-import shutil
 from pathlib import Path
 
 from bagstudy import storage
 from bagstudy.pipeline import layout, specs
 from bagstudy.pipeline.specs import Chapter
 
+SCRIPT = ".script"  # beside the figures of the whole run: what draws them in a browser
 INDEX = ".figures"  # in a folder of figures: their charts and captions, for the report
 
 
@@ -35,12 +35,20 @@ def draw(key: str, folder: Path) -> None:
         figures = catalogue.of_study(name, part, storage.load(layout.summary(name)))
     with storage.filling(folder) as partial:
         storage.save(partial / INDEX, [export.write(figure, partial) for figure in figures])
+        if name == layout.OVERVIEW:
+            (partial / SCRIPT).write_text(export.script(), encoding="utf-8")
 
 
-def collect_figures(folder: Path, *sources: Path) -> None:
-    with storage.filling(folder) as partial:
-        for source in sources:
-            shutil.copytree(source, partial, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
+def collect_figures(done: Path, *sources: Path) -> None:
+    """The folder may hold a user's own files, so only those on the last run's list are removed."""
+    listing = done.with_name(".written")
+    for name in listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []:
+        done.with_name(name).unlink(missing_ok=True)
+    files = [path for source in sources for path in sorted(source.glob("[!.]*"))]
+    storage.write_bytes(listing, "\n".join(path.name for path in files).encode())
+    for path in files:
+        storage.write_bytes(done.with_name(path.name), path.read_bytes())
+    storage.write_bytes(done, b"")
 
 
 def render(key: str, output: Path) -> None:
@@ -51,5 +59,6 @@ def render(key: str, output: Path) -> None:
     figures = {name: storage.load(layout.figures(name) / INDEX) for name in names}
     studies = [page.Study(*c, storage.load(layout.summary(c.name)), figures[c.name]) for c in chapters]
     theory = storage.load(layout.THEORY) if any(chapter.part for chapter in chapters) else None
-    html = page.render(studies, figures[layout.OVERVIEW], storage.load(layout.LEDGER), theory)
+    script = (layout.figures(layout.OVERVIEW) / SCRIPT).read_text(encoding="utf-8")
+    html = page.render(studies, figures[layout.OVERVIEW], storage.load(layout.LEDGER), theory, script)
     storage.write_bytes(output, html.encode())

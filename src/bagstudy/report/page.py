@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import jinja2
 import polars as pl
-import vl_convert
 import yaml
 from latex2mathml.converter import convert
 from markupsafe import Markup
@@ -46,7 +45,7 @@ class Study(NamedTuple):
         return [figure for kind in kinds for figure in self.figures if figure.name.split("-")[1] == kind]
 
 
-def render(studies: list[Study], shared: list[Drawn], ledger: pl.DataFrame, theory: Any) -> str:
+def render(studies: list[Study], shared: list[Drawn], ledger: pl.DataFrame, theory: Any, script: str) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HOME / "reports/templates"),
         autoescape=True,
@@ -76,7 +75,6 @@ def render(studies: list[Study], shared: list[Drawn], ledger: pl.DataFrame, theo
         "models": estimate,
         "claims": findings.grouped_claims(ledger),
     }
-    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
     return environment.get_template("report.html.j2").render(
         studies=studies,
         parts={study.part: study for study in studies if study.part},
@@ -87,5 +85,5 @@ def render(studies: list[Study], shared: list[Drawn], ledger: pl.DataFrame, theo
         bootstrap=theory and theory[1],
         versions=provenance.versions(),
         commit=provenance.commit(),
-        vega=Markup(bundle.replace("</script", "<\\/script")),
+        vega=Markup(script.replace("</script", "<\\/script")),
     )
