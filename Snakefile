@@ -30,11 +30,11 @@ rule all:
 
 
 onstart:
-    plan.write_specs()
+    housekeeping.write_specs(plan)
 
 
 onsuccess:
-    plan.tidy()
+    housekeeping.tidy(plan)
 
 
 onerror:

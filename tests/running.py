@@ -12,7 +12,7 @@ import yaml
 
 from bagstudy import storage
 from bagstudy.home import HOME
-from bagstudy.pipeline import fit_steps, layout, measure_steps, report_steps, source_steps
+from bagstudy.pipeline import fit_steps, housekeeping, layout, measure_steps, report_steps, source_steps
 from bagstudy.pipeline.plan import Plan
 from bagstudy.study import syntax
 
@@ -45,7 +45,7 @@ def plan(*paths, seed=1, cores=1):
 def run_steps(studies, seed=1, report=False):
     """Runs the studies, given by name, in the current folder. Returns each one's cases."""
     planned = plan(*(write_study(name, study) for name, study in studies.items()), seed=seed)
-    planned.write_specs()
+    housekeeping.write_specs(planned)
     for key in planned.tables:
         source_steps.read_table(key, layout.TABLES / key)
     for job, batches in planned.batches.items():

@@ -7,7 +7,7 @@ import shlex
 import sys
 
 from bagstudy.errors import StudyError
-from bagstudy.pipeline import keys, layout
+from bagstudy.pipeline import cost, housekeeping, keys, layout, progress
 from bagstudy.pipeline.plan import Plan
 
 
@@ -28,7 +28,7 @@ def print_report_path():
 
 
 if workflow.is_main_process:
-    print(plan.announcement(), file=sys.stderr)
+    print(progress.announcement(plan), file=sys.stderr)
     atexit.register(print_report_path)
     CHATTER = ("Select jobs to execute", "Execute ", "Removing temporary output", "Conda environments")
     logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
@@ -77,7 +77,7 @@ def fitted(wildcards):
 
 
 def batch_label(wildcards):
-    return plan.describe(wildcards.job, wildcards.batch)
+    return progress.batch_label(plan, wildcards.job, wildcards.batch)
 
 
 def doubling(request):
@@ -89,6 +89,18 @@ def doubling(request):
 
 batch_megabytes = doubling(lambda w: plan.cost(w.job).megabytes())
 batch_minutes = doubling(lambda w: plan.cost(w.job).minutes(len(layout.batch_units(w.batch))))
+
+
+def table_megabytes(wildcards):
+    return cost.table_megabytes(plan.tables[wildcards.job])
+
+
+def summary_megabytes(wildcards):
+    return cost.summary_megabytes(plan.studies[wildcards.study].costs.values())
+
+
+def summary_minutes(wildcards):
+    return 3 + len(plan.summary_inputs(wildcards.study)) // 100 + summary_megabytes(wildcards) // 500
 
 
 def summaries(wildcards):

@@ -16,10 +16,8 @@ rule summarise:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=doubling(lambda w: plan.summary_megabytes(w.study)),
-        runtime=doubling(
-            lambda w: 3 + len(plan.summary_inputs(w.study)) // 100 + plan.summary_megabytes(w.study) // 500
-        ),
+        mem_mb=doubling(summary_megabytes),
+        runtime=doubling(summary_minutes),
     params:
         key=lambda w: plan.keys["summarise", w.study],
     message:

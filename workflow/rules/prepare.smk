@@ -66,8 +66,8 @@ rule read_table:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=doubling(lambda w: plan.table_megabytes(w.job)),
-        runtime=doubling(lambda w: 3 + plan.table_megabytes(w.job) // 500),
+        mem_mb=doubling(table_megabytes),
+        runtime=doubling(lambda w: 3 + table_megabytes(w) // 500),
     message:
         "Reading a table and dealing its folds"
     shell:

@@ -41,5 +41,10 @@ def held(case: Case) -> str:
     return f"Held fixed: {', '.join(values)}." if values else ""
 
 
+def unit(case: Case) -> str:
+    data = case.job.problem.settings["data"]
+    return f"{data['response']} per {data['exposure']}" if "exposure" in data else data["response"]
+
+
 def join(*sentences: str) -> str:
     return " ".join(filter(None, sentences))

@@ -4,10 +4,11 @@ import polars as pl
 
 from bagstudy import wording
 from bagstudy.charts import captions
+from bagstudy.charts.axes import Axis, spanning
 from bagstudy.charts.errors import against_trees, g_axis, trees_axis, way_series
 from bagstudy.charts.figure import Figure
 from bagstudy.charts.names import figure_name
-from bagstudy.charts.panels import Axis, Point, dots, frame, lines, spanning
+from bagstudy.charts.panels import Point, dots, frame, lines
 from bagstudy.job import ladder
 from bagstudy.measures import bootstrap, theory
 from bagstudy.measures.case import Case

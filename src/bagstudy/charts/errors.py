@@ -2,9 +2,10 @@
 
 from bagstudy import wording
 from bagstudy.charts import captions
+from bagstudy.charts.axes import Axis
 from bagstudy.charts.figure import Figure, Panel
 from bagstudy.charts.names import figure_name
-from bagstudy.charts.panels import Axis, Point, dots, frame, lines, stacks
+from bagstudy.charts.panels import Point, dots, frame, lines, stacks
 from bagstudy.job import Job, Resample, ladder
 from bagstudy.measures.case import Case
 from bagstudy.measures.estimate import TRUTH, Model

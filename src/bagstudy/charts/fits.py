@@ -4,11 +4,12 @@ import altair as alt
 import polars as pl
 
 from bagstudy.charts import captions
+from bagstudy.charts.axes import Axis, spanning
 from bagstudy.charts.drawn import Control
 from bagstudy.charts.errors import ALPHA, g_axis, trees_axis, way_series
 from bagstudy.charts.figure import Figure, Panel
 from bagstudy.charts.names import figure_name
-from bagstudy.charts.panels import Axis, frame, lines, spanning
+from bagstudy.charts.panels import frame, lines
 from bagstudy.charts.style import INK
 from bagstudy.job import Resample, ladder
 from bagstudy.measures.case import Case

@@ -4,14 +4,14 @@ A panel's rows have `series`, `x`, `estimate` and `se`. A row without `x` is a l
 Bands and bars reach two standard errors to each side. Text from users only ever enters as data or titles.
 """
 
-import math
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import altair as alt
 import polars as pl
 import polars.selectors as cs
 
+from bagstudy.charts.axes import Axis, named, scaled
 from bagstudy.charts.figure import Panel
 from bagstudy.charts.style import SERIES
 from bagstudy.measures.estimate import Estimate
@@ -25,30 +25,11 @@ LINE = STROKE | {"strokeDash": "series:N"}
 Point = tuple[str, Any, Estimate]  # a series, a place, and what was measured there
 
 
-class Axis(NamedTuple):
-    title: str | None
-    log: bool = False
-    zero: bool = False
-    ticks: Sequence[float] | None = None
-    format: str | None = None
-    domain: tuple[float, float] | None = None
-
-
 def frame(points: Iterable[Point]) -> pl.DataFrame:
     rows = [(series, x, float(estimate.value), estimate.se) for series, x, estimate in points]
     return pl.DataFrame(
         rows, schema=["series", "x", "estimate", "se"], orient="row", infer_schema_length=None
     )
-
-
-def spanning(rows: pl.DataFrame, title: str | None = "Prediction") -> Axis:
-    """An axis that holds all these rows and their bands, for panels to share."""
-    reach = 2 * pl.col("se").fill_nan(0).fill_null(0) if "se" in rows.columns else 0
-    low, high = rows.select(
-        low=(pl.col("estimate") - reach).min(), high=(pl.col("estimate") + reach).max()
-    ).row(0)
-    room = 0.04 * (high - low) or 1
-    return Axis(title, domain=(low - room, high + room))
 
 
 def inline(rows: pl.DataFrame) -> Any:
@@ -70,56 +51,19 @@ def _base(rows: pl.DataFrame) -> Any:
     return alt.Chart(inline(rows.drop("panel"))).transform_calculate(**reach)
 
 
-def _scaled(channel: Any, field: str, axis: Axis, values: pl.Series, nice: bool = False) -> Any:
-    """Small numbers are labelled in units of a power of ten, which the title gives."""
-    labels: dict[str, Any] = {"title": axis.title, "tickCount": 5, "labelFlush": channel is alt.Y}
-    largest = float(values.abs().max() or 1)  # type: ignore[arg-type]
-    if axis.format or axis.log:
-        labels["format"] = axis.format or (".3~r" if axis.ticks else "~e" if largest < 0.01 else ",~r")
-    elif largest < 0.001:
-        power = math.floor(math.log10(largest))
-        labels["labelExpr"] = f"format(datum.value / 1e{power}, '~f')"
-        unit = f"× {10.0**power:.{-power}f}" if power > -7 else f"× 1e−{-power}"
-        labels["title"] = f"{axis.title} ({unit})" if axis.title else unit
-    if axis.ticks:
-        labels |= {"values": list(axis.ticks), "tickCount": 100, "labelOverlap": "greedy"}
-    scale: dict[str, Any] = (
-        {"type": "log", "nice": False, "padding": 8}
-        if axis.log
-        else {"zero": axis.zero, "nice": nice or channel is alt.Y}
-    )
-    if axis.domain:
-        scale |= {"domain": list(axis.domain), "nice": False}
-    elif channel is alt.X and not axis.zero:
-        scale["padding"] = 8
-    return channel(f"{field}:Q", axis=labels, scale=scale)
-
-
-def _named(channel: Any, title: str | None, places: pl.Series) -> Any:
-    slanted = channel is alt.X and places.unique().str.len_chars().clip(2).sum() > 30
-    axis = alt.Axis(
-        title=title, labelAngle=-50 if slanted else 0, labelOverlap=False, labelLimit=80 if slanted else 190
-    )
-    return channel("x:N", sort=None, axis=axis)
-
-
 def _tooltip(rows: pl.DataFrame) -> list[Any]:
-    place = (
-        alt.Tooltip("x:Q", title="At", format=".4~r")
-        if rows["x"].dtype.is_numeric()
-        else alt.Tooltip("x:N", title="At")
-    )
-    tips = [
-        alt.Tooltip("series:N", title="Series"),
-        place,
-        alt.Tooltip("estimate:Q", title="Value", format=".6~g"),
-    ]
-    return (
-        tips + [alt.Tooltip("se:Q", title="Standard error", format=".2~g")] * rows["se"].is_not_null().any()
-    )
+    tips = [alt.Tooltip("series:N", title="Series"), alt.Tooltip("estimate:Q", title="Value", format=".6~g")]
+    if rows["se"].is_not_null().any():
+        tips.append(alt.Tooltip("se:Q", title="Standard error", format=".2~g"))
+    if rows["x"].is_not_null().any():
+        numeric = rows["x"].dtype.is_numeric()
+        tips.append(
+            alt.Tooltip("x:Q", title="At", format=".4~r") if numeric else alt.Tooltip("x:N", title="At")
+        )
+    return tips
 
 
-def _marked(base: Any, size: int = 42) -> Any:
+def _marked(base: Any, size: int) -> Any:
     return base.mark_point(filled=True, size=size, opacity=1).encode(shape="series:N", **FILL)
 
 
@@ -128,58 +72,59 @@ def lines(
 ) -> Panel:
     """Curves with bands. A column `line` parts the curves of one series; `shown` filters by the controls."""
     rows = _prepared(rows, title)
-    scatter = rows.filter(pl.col("series") == SERIES["sample"].label)
-    levels = rows.filter(pl.col("x").is_null())
-    curves = rows.filter(pl.col("x").is_not_null(), pl.col("series") != SERIES["sample"].label)
-    named = rows["x"].dtype == pl.String
-    across = (
-        _named(alt.X, x.title, curves["x"]) if named else _scaled(alt.X, "x", x, rows["x"].cast(pl.Float64))
+    is_sample, is_level = pl.col("series") == SERIES["sample"].label, pl.col("x").is_null()
+    scatter, levels, curves = (
+        rows.filter(is_sample),
+        rows.filter(is_level),
+        rows.filter(~is_sample, ~is_level),
     )
-    up, low = (_scaled(alt.Y, field, y, rows["estimate"]) for field in ("estimate", "lower"))
-    tips, layers = _tooltip(rows), []
+    if rows["x"].dtype == pl.String:
+        across = named(x.title, curves["x"])
+    else:
+        across = scaled(alt.X, "x", x, rows["x"].cast(pl.Float64))
+    up, low = (scaled(alt.Y, field, y, rows["estimate"]) for field in ("estimate", "lower"))
+    layers = []
     if len(scatter):
-        layers += [_base(scatter).mark_circle(size=12, opacity=0.7).encode(across, up, tooltip=tips, **FILL)]
+        layers.append(_base(scatter).mark_circle(size=12, opacity=0.7).encode(across, up, **FILL))
     if len(levels):
         base = _base(levels)
-        layers += [base.mark_rect(opacity=0.13).encode(low, y2="upper:Q", **FILL)] * (not y.log)
-        layers += [base.mark_rule(strokeWidth=1.8).encode(up, tooltip=[tips[0], *tips[2:]], **LINE)]
+        layers.append(base.mark_rect(opacity=0.13).encode(low, y2="upper:Q", **FILL))
+        layers.append(base.mark_rule(strokeWidth=1.8).encode(up, tooltip=_tooltip(levels), **LINE))
     base = _base(curves).encode(across)
-    base = base.transform_filter(shown) if shown else base
-    if curves["se"].gt(0).any():
-        known = base.transform_filter("datum.se > 0" + " && datum.lower > 0" * y.log)
-        layers += [
-            (
-                known.mark_rule().encode(**STROKE) if named else known.mark_area(opacity=0.16).encode(**FILL)
-            ).encode(low, y2="upper:Q")
-        ]
-    many = "line" in rows.columns
-    line = base.mark_line(strokeWidth=1.3 if many else 1.8).encode(up, **LINE)
-    layers += [line.encode(detail="line:N") if many else line]
-    sparse = curves.select(pl.col("x").n_unique().over("series").le(24).all()).item()
-    layers += [
-        (_marked(base, 30) if sparse else base.mark_circle(size=60, opacity=0.001).encode(**FILL)).encode(
-            up, tooltip=tips
-        )
-    ]
+    layers += _curves(base.transform_filter(shown) if shown else base, curves, up, low, y.log)
     return Panel(alt.layer(*layers).properties(title=title, height=height), rows)
+
+
+def _curves(base: Any, rows: pl.DataFrame, up: Any, low: Any, log: bool) -> Iterator[Any]:
+    """Bands, lines, and points that carry the tooltips. Where points would crowd, they are invisible."""
+    if rows["se"].gt(0).any():
+        known = base.transform_filter("datum.se > 0 && datum.lower > 0" if log else "datum.se > 0")
+        band = known.encode(low, y2="upper:Q")
+        if rows["x"].dtype == pl.String:
+            yield band.mark_rule().encode(**STROKE)
+        else:
+            yield band.mark_area(opacity=0.16).encode(**FILL)
+    if "line" in rows.columns:
+        yield base.mark_line(strokeWidth=1.3).encode(up, detail="line:N", **LINE)
+    else:
+        yield base.mark_line(strokeWidth=1.8).encode(up, **LINE)
+    crowded = rows.select(pl.col("x").n_unique().over("series").gt(24).any()).item()
+    points = base.mark_circle(size=60, opacity=0.001).encode(**FILL) if crowded else _marked(base, 30)
+    yield points.encode(up, tooltip=_tooltip(rows))
 
 
 def dots(rows: pl.DataFrame, title: str, value: Axis) -> Panel:
     """A row of the panel for each `x`, with a dot and its interval for each series."""
     rows = _prepared(rows, title)
     levels, marks = rows.filter(pl.col("x").is_null()), rows.drop_nulls("x")
-    along, low = (
-        _scaled(alt.X, field, value, rows["estimate"], nice=True) for field in ("estimate", "lower")
-    )
+    along, low = (scaled(alt.X, field, value, rows["estimate"], nice=True) for field in ("estimate", "lower"))
     crowd = int(marks.group_by("x").len()["len"].max() or 1)  # type: ignore[arg-type]
     down = alt.Y(
         "x:N", sort=None, axis=alt.Axis(title=None, grid=True, ticks=False, domain=False, labelPadding=6)
     )
     base = _base(marks).encode(down)
     layers = [
-        base.transform_filter("datum.se > 0" + " && datum.lower > 0" * value.log)
-        .mark_rule(strokeWidth=1.6)
-        .encode(low, x2="upper:Q", **STROKE)
+        base.transform_filter("datum.se > 0").mark_rule(strokeWidth=1.6).encode(low, x2="upper:Q", **STROKE)
     ]
     layers += [_marked(base, 60).encode(along, tooltip=_tooltip(rows))]
     if len(levels):
@@ -196,6 +141,6 @@ def stacks(rows: pl.DataFrame, title: str, x: str, y: Axis) -> Panel:
     totals = rows.group_by("x").agg(pl.sum("estimate"))["estimate"]
     across = alt.X("x:O", axis=alt.Axis(title=x, labelAngle=0, labelOverlap="greedy"))
     bars = base.mark_bar().encode(
-        across, _scaled(alt.Y, "estimate", y, totals), order="part:Q", tooltip=_tooltip(rows), **FILL
+        across, scaled(alt.Y, "estimate", y, totals), order="part:Q", tooltip=_tooltip(rows), **FILL
     )
     return Panel(alt.layer(bars).properties(title=title, height=HEIGHT), rows)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-import altair as alt
 import polars as pl
 
 from bagstudy import wording
 from bagstudy.charts import captions
+from bagstudy.charts.axes import Axis
 from bagstudy.charts.errors import g_axis, trees_axis, way_series
-from bagstudy.charts.figure import Figure, Panel
+from bagstudy.charts.figure import Figure
 from bagstudy.charts.names import figure_name
-from bagstudy.charts.panels import Axis, Point, dots, frame, inline, lines
-from bagstudy.charts.style import GREY, INK, SERIES
+from bagstudy.charts.outline import tree_outline
+from bagstudy.charts.panels import Point, dots, frame, lines
 from bagstudy.job import Job, ladder
 from bagstudy.measures.case import Case
 from bagstudy.measures.estimate import CHOSEN_BAG, GLM, Estimate, Model
@@ -21,14 +21,9 @@ NEARLY_ALL = 0.95  # out-of-bag error is drawn once it covers this share of the 
 
 
 def figures(study: str, case: Case) -> Iterator[Figure]:
-    makers = [_comparison, _trees, _resamples, _stability, _calibration, _features, _outline]
+    makers = [_comparison, _trees, _resamples, _stability, _calibration, _features, tree_outline]
     for figure in filter(None, (make(case) for make in makers)):
         yield figure._replace(name=figure_name(study, figure.name))
-
-
-def _unit(case: Case) -> str:
-    data = case.job.problem.settings["data"]
-    return f"{data['response']} per {data['exposure']}" if "exposure" in data else data["response"]
 
 
 def _comparison(case: Case) -> Figure:
@@ -145,7 +140,7 @@ def _stability(case: Case) -> Figure:
             )
         ]
     caption = (
-        f"How a held-out row's predicted {_unit(case)} changes when the model is refitted without a fifth "
+        f"How a held-out row's predicted {captions.unit(case)} changes when the model is refitted without a fifth "
         "of its training rows."
     )
     return Figure("stability", "How far a prediction moves between refits", caption, panels)
@@ -178,7 +173,7 @@ def _calibration(case: Case) -> Figure | None:
         lines(
             diagonal("equal", bands),
             "By band of prediction",
-            Axis(f"Expected {_unit(case)}"),
+            Axis(f"Expected {captions.unit(case)}"),
             Axis("Actual"),
             260,
         ),
@@ -205,70 +200,10 @@ def _features(case: Case) -> Figure | None:
         return None
     parts = case.tables["features"].rename({"model": "series", "level": "x"}).partition_by("feature")
     panels = [lines(rows.drop("feature"), rows[0, "feature"], Axis(None), Axis(None), 150) for rows in parts]
-    what = "share of the most frequent class" if case.family == "categorical" else _unit(case)
+    what = "share of the most frequent class" if case.family == "categorical" else captions.unit(case)
     caption = captions.join(
         f"Actual and expected {what} in held-out rows, for the GLM, the best single model and the best bag.",
         "A number is cut into bands, each named by its mean. Bars span ±2 standard errors of the actual "
         "value.",
     )
     return Figure("features", "Actual against expected, by feature", caption, panels)
-
-
-def _outline(case: Case) -> Figure | None:
-    if "outline" not in case.tables:
-        return None
-    rows = case.tables["outline"]
-    values = [wording.number(value) for value in rows["estimate"]]
-    if "class" in rows.columns:
-        values = [
-            f"{label} ({wording.percent(share)})" for label, share in rows.select("class", "estimate").rows()
-        ]
-    texts = [f"{value}   ·   {count:,} rows" for value, count in zip(values, rows["rows"], strict=True)]
-    drawn = rows.with_columns(
-        value=pl.Series(texts),
-        rule=pl.col("rule") + pl.when("goes_on").then(pl.lit("  …")).otherwise(pl.lit("")),
-    )
-    drawn = drawn.select("line", "parent", "depth", "rule", "value", "estimate")
-    x, y = alt.Scale(domain=[-0.4, 28], nice=False), alt.Scale(domain=[len(rows) - 0.5, -0.5], nice=False)
-    base = (
-        alt.Chart(inline(drawn))
-        .transform_calculate(before="datum.depth - 1", start="datum.parent + 0.3")
-        .encode(alt.Y("line:Q", scale=y, axis=None))
-    )
-    branches, here, before = (
-        base.transform_filter("datum.depth > 0"),
-        alt.X("depth:Q", scale=x, axis=None),
-        alt.X("before:Q", scale=x, axis=None),
-    )
-    shade = alt.Fill(
-        "estimate:Q",
-        scale=alt.Scale(range=["#ffffff", SERIES["single"].colour], interpolate="rgb"),
-        legend=None,
-    )
-    tips = [alt.Tooltip("rule:N", title="Rule"), alt.Tooltip("value:N", title="Value")]
-    layers = [
-        branches.mark_rule(color="#b6bbc3").encode(before, y2="start:Q"),
-        branches.mark_rule(color="#b6bbc3").encode(before, x2="depth:Q"),
-        base.mark_point(size=110, opacity=1, stroke=SERIES["single"].colour, strokeWidth=1).encode(
-            here, shade, tooltip=tips
-        ),
-        base.mark_text(align="left", dx=11, fontSize=12, color=INK, limit=320).encode(
-            here, text="rule:N", tooltip=tips
-        ),
-        base.mark_text(align="right", fontSize=12, color=GREY, limit=160).encode(
-            x=alt.value("width"), text="value:N"
-        ),
-    ]
-    what = "most frequent class" if "class" in rows.columns else f"mean {_unit(case)}"
-    caption = (
-        f"The top of the single tree {case.facts['drawn']}, as fitted to the "
-        f"{'first fold’s ' * (case.replicates > 1)}training rows, with each "
-        f"node's {what}. “…” marks a branch that goes on, or whose next split would show fewer than ten rows."
-    )
-    return Figure(
-        "tree",
-        "The best single tree",
-        caption,
-        [Panel(alt.layer(*layers).properties(height=20 * len(rows)), rows)],
-        fixed=True,
-    )

@@ -33,7 +33,7 @@ SERIES = {
     "out_of_bag": Series("Out of bag", "#E69F00", (5, 3), "triangle-up"),
     "between": Series("Between samples", "#0072B2", in_legend=False),
     "within": Series("Within a sample", "#A9D5F0", in_legend=False),
-    "distance": Series("As fitted", "#0072B2"),
+    "distance": Series("Bags as fitted", "#0072B2"),
     "gap": Series("Without less with replacement", "#3FA7E0", (5, 3), "triangle-up"),
     "rate": Series("Slope −2", GREY, (7, 3)),
 }

@@ -1,9 +1,11 @@
 """Rough time, disk and memory of one learner's jobs, which set the batches and the cluster requests."""
 
 import math
+from collections.abc import Collection
 from typing import NamedTuple
 
 from bagstudy.job import GROUPS, Job, ladder
+from bagstudy.pipeline.specs import TableSpec
 
 MB = 2**20
 PROCESS_MB = 500  # Python with numpy, numba, polars and scikit-learn
@@ -113,3 +115,16 @@ class Cost(NamedTuple):
         if self.job.problem.simulated:
             return 4096 * 10 * models * len(ladder(self.job.trees))
         return 40 * self.rows * models + 8000 * 40 * models * len(ladder(self.job.trees))
+
+
+def summary_megabytes(costs: Collection[Cost]) -> int:
+    """One learner's sums at a time, and all learners' estimates."""
+    estimates = sum(cost.summary_bytes() for cost in costs)
+    return max(cost.megabytes() for cost in costs) + math.ceil(estimates / MB)
+
+
+def table_megabytes(spec: TableSpec) -> int:
+    """The file as text, which is far larger than a compressed one, and then the columns in use."""
+    text = spec.path.stat().st_size * (5 if spec.path.suffix.lower() in (".csv", ".tsv", ".txt") else 30)
+    columns = 3 + len(spec.problem.settings["data"]["features"])
+    return PROCESS_MB + math.ceil((text + 100 * spec.rows * columns) / MB)

@@ -1,17 +1,15 @@
-"""A whole run: its studies, batches and keys, and the answers that the rules need."""
+"""A whole run: its studies, batches and keys."""
 
 import math
-import shutil
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from bagstudy import storage
 from bagstudy.errors import StudyError, suggest
 from bagstudy.pipeline import batches, keys, layout
-from bagstudy.pipeline.cost import MB, PROCESS_MB, Cost
+from bagstudy.pipeline.cost import Cost
 from bagstudy.pipeline.specs import SummarySpec
 from bagstudy.pipeline.study_plan import StudyPlan
 from bagstudy.study import limits
@@ -31,6 +29,9 @@ class Plan:
         self.owner = {job: study for study in self.studies.values() for job in study.costs}
         self.tables = dict(study.table for study in self.studies.values() if study.table)
         self.cores = cores
+        self._refuse_excess()
+
+    def _refuse_excess(self) -> None:
         if (most := max(self.cost(job).megabytes() for job in self.owner)) > limits.MEGABYTES:
             raise StudyError(
                 f"one job would need about {most / 1000:,.0f} GB of memory, past the limit of "
@@ -64,22 +65,6 @@ class Plan:
     def _busy(self) -> int:
         return sum(len(cuts) for job, cuts in self.batches.items() if self.cost(job).job.resamples)
 
-    def announcement(self) -> str:
-        fits = sum(study.fits for study in self.studies.values())
-        lines = [f"bagstudy: {fits:,} trees and other models to fit, less any already fitted"]
-        for study in self.studies.values():
-            units = f"{study.units:,} {'fold' if study.table else 'replicate'}{'s' * (study.units > 1)}"
-            lines.append(f"  {study.name}: {study.fits:,} in {units}, seed {study.seed}")
-        return "\n".join(lines)
-
-    def describe(self, job: str, batch: str) -> str:
-        study, spec, units = self.owner[job], self.cost(job).job, layout.batch_units(batch)
-        problem = (
-            f"{spec.problem.scenario}, n = {spec.problem.train_size:,}, " if spec.problem.simulated else ""
-        )
-        unit = "folds" if study.table else "replicates"
-        return f"{study.name} ({problem}{spec.learner}; {unit} {units.start + 1} to {units.stop})"
-
     def summary_inputs(self, study: str) -> list[Path]:
         plan = self.studies[study]
         files = [
@@ -89,19 +74,6 @@ class Plan:
             for kind in ("bags", "scores")
         ]
         return files + ([layout.TABLES / plan.table[0]] if plan.table else [])
-
-    def summary_megabytes(self, study: str) -> int:
-        costs = self.studies[study].costs.values()
-        return max(cost.megabytes() for cost in costs) + math.ceil(
-            sum(cost.summary_bytes() for cost in costs) / MB
-        )
-
-    def table_megabytes(self, table: str) -> int:
-        spec = self.tables[table]
-        text = spec.path.stat().st_size * (5 if spec.path.suffix.lower() in (".csv", ".tsv", ".txt") else 30)
-        return PROCESS_MB + math.ceil(
-            (text + 100 * spec.rows * (3 + len(spec.problem.settings["data"]["features"]))) / MB
-        )
 
     @cached_property
     def keys(self) -> dict[tuple[str, str], str]:
@@ -130,10 +102,9 @@ class Plan:
         """All that a run must leave. The stamps are listed so that a missing one is always made again."""
         files = [layout.REPORT, layout.FIGURES_DONE, layout.CLAIMS]
         for name, study in self.studies.items():
-            files += [
-                layout.RESULTS / name / table
-                for table in ("estimates.csv", "predictions.parquet")[: 1 + bool(study.table)]
-            ]
+            files.append(layout.RESULTS / name / "estimates.csv")
+            if study.table:
+                files.append(layout.RESULTS / name / "predictions.parquet")
         if self.parts:
             files += [layout.RESULTS / "functionals.csv", layout.RESULTS / "bootstrap.csv"]
         return files + [self.stamp(*made) for made in self.keys if self.parts or made[0] != "theory"]
@@ -163,23 +134,6 @@ class Plan:
             else:
                 specs[key] = self.seed if step == "theory" else self.chapters
         return specs
-
-    def write_specs(self) -> None:
-        for key, spec in self.specs.items():
-            storage.save(layout.SPECS / key, spec)
-
-    def tidy(self) -> None:
-        """Remove the work that this run's studies no longer need. That of other studies stays."""
-        for study in self.studies.values():
-            for folder in (layout.FITS, layout.TABLES, layout.SPECS, layout.LOGS):
-                for path in folder.glob(f"{study.prefix}-*"):
-                    if path.name not in self.specs:
-                        shutil.rmtree(path) if path.is_dir() else path.unlink()
-            for job in study.costs:
-                planned = set(map(layout.batch_name, self.batches[job]))
-                for path in (layout.FITS / job).glob("*"):
-                    if path.stem not in planned:
-                        path.unlink()
 
 
 def _settings(config: dict[str, Any], folder: Path) -> tuple[list[Path], int]:

@@ -46,6 +46,10 @@ class StudyPlan:
         )
 
     @property
+    def unit(self) -> str:
+        return "fold" if self.table else "replicate"
+
+    @property
     def halves(self) -> bool:
         """Whether its claims set the even replicates against the odd ones."""
         return self.chapter.part == "detra_example"

@@ -57,6 +57,15 @@ def best_resample(case: Case, learner: str) -> Effect:
     )
 
 
+def best_against_best(case: Case) -> tuple[Model, Model, str]:
+    """The lowest single model, the lowest bag, and how they compare, allowing for both picks."""
+    singles = [case.single(job.learner) for job in case.jobs]
+    bags = [case.bag(job.learner, way) for job in case.jobs for way in job.resamples]
+    errors = {model: case.get(model, "excess_error") for model in singles + bags}
+    single, bag = (min(models, key=lambda model: errors[model].value) for models in (singles, bags))
+    return single, bag, wording.change(errors[bag], errors[single], len(singles) * len(bags))
+
+
 def tally(all_effects: list[Effect]) -> str:
     words, total = [effect.word for effect in all_effects], len(all_effects)
     if total == 1:
