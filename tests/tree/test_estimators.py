@@ -41,7 +41,8 @@ def exemptions(estimator):
 @parametrize_with_checks(
     [TreeRegressor(), BaggedTreesRegressor(10), TreeRegressor("gamma")], expected_failed_checks=exemptions
 )
-def test_scikit_learn_accepts_them(estimator, check):
+def test_scikit_learn_accepts_them(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # without it, one check skips
     check(estimator)
 
 

@@ -58,4 +58,4 @@ def named(title: str | None, places: pl.Series) -> Any:
     """A horizontal axis of levels, slanted where they would not fit side by side."""
     slanted = places.unique().str.len_chars().clip(2).sum() > 30
     labels = {"title": title, "labelAngle": -50 if slanted else 0, "labelOverlap": False, "labelLimit": 80}
-    return alt.X("x:N", sort=None, axis=alt.Axis(**labels))
+    return alt.X("x:N", sort=None, axis=labels)

@@ -140,8 +140,8 @@ def _stability(case: Case) -> Figure:
             )
         ]
     caption = (
-        f"How a held-out row's predicted {captions.unit(case)} changes when the model is refitted without a fifth "
-        "of its training rows."
+        f"How a held-out row's predicted {captions.unit(case)} changes when the model is refitted "
+        "without a fifth of its training rows."
     )
     return Figure("stability", "How far a prediction moves between refits", caption, panels)
 
