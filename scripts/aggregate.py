@@ -1,5 +1,5 @@
 """Average members into bags."""
 
-from bagstudy.pipeline import fit_steps, runner
+from bagstudy.pipeline import runner
 
-runner.run(fit_steps.aggregate)
+runner.run("fit_steps", "aggregate")

@@ -1,5 +1,5 @@
 """Put the documents' claims to the test."""
 
-from bagstudy.pipeline import report_steps, runner
+from bagstudy.pipeline import runner
 
-runner.run(report_steps.claims)
+runner.run("report_steps", "claims")

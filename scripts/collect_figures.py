@@ -1,5 +1,5 @@
 """Gather this run's figures in one folder."""
 
-from bagstudy.pipeline import report_steps, runner
+from bagstudy.pipeline import runner
 
-runner.run(report_steps.collect_figures)
+runner.run("report_steps", "collect_figures")

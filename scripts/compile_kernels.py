@@ -1,5 +1,5 @@
 """Compile the tree and the losses into numba's cache."""
 
-from bagstudy.pipeline import fit_steps, runner
+from bagstudy.pipeline import runner
 
-runner.run(fit_steps.compile_kernels)
+runner.run("fit_steps", "compile_kernels")

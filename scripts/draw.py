@@ -1,5 +1,5 @@
 """Draw and export the figures of a study, or of the whole run."""
 
-from bagstudy.pipeline import report_steps, runner
+from bagstudy.pipeline import runner
 
-runner.run(report_steps.draw)
+runner.run("report_steps", "draw")

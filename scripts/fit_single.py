@@ -1,5 +1,5 @@
 """Fit the learner to each whole training set."""
 
-from bagstudy.pipeline import fit_steps, runner
+from bagstudy.pipeline import runner
 
-runner.run(fit_steps.fit_single)
+runner.run("fit_steps", "fit_single")

@@ -1,5 +1,5 @@
 """Read a data file and deal its rows into folds."""
 
-from bagstudy.pipeline import runner, source_steps
+from bagstudy.pipeline import runner
 
-runner.run(source_steps.read_table)
+runner.run("source_steps", "read_table")

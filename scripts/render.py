@@ -1,5 +1,5 @@
 """Write the report."""
 
-from bagstudy.pipeline import report_steps, runner
+from bagstudy.pipeline import runner
 
-runner.run(report_steps.render)
+runner.run("report_steps", "render")

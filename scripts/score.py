@@ -1,5 +1,5 @@
 """Measure each model's loss on the validation and training rows."""
 
-from bagstudy.pipeline import fit_steps, runner
+from bagstudy.pipeline import runner
 
-runner.run(fit_steps.score)
+runner.run("fit_steps", "score")

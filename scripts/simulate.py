@@ -1,5 +1,5 @@
 """Draw a batch of training and validation sets."""
 
-from bagstudy.pipeline import runner, source_steps
+from bagstudy.pipeline import runner
 
-runner.run(source_steps.simulate)
+runner.run("source_steps", "simulate")

@@ -1,5 +1,5 @@
 """Turn a study's sums into estimates with standard errors."""
 
-from bagstudy.pipeline import measure_steps, runner
+from bagstudy.pipeline import runner
 
-runner.run(measure_steps.summarise)
+runner.run("measure_steps", "summarise")

@@ -1,5 +1,5 @@
 """Measure what involves no learner: the bootstrap itself, and the functionals."""
 
-from bagstudy.pipeline import measure_steps, runner
+from bagstudy.pipeline import runner
 
-runner.run(measure_steps.theory)
+runner.run("measure_steps", "theory")

@@ -56,7 +56,7 @@ def default_run() -> Iterator[str]:
 def _by_rule(used: Used) -> Iterator[str]:
     rules = used.jobs.group_by("rule").agg(pl.len(), pl.sum("cpu", "starting", "files"), pl.max("megabytes"))
     own = used.cpu - rules["cpu"].sum()
-    yield _header("rule", "jobs", "CPU, s", "of that, starting", "reading and writing", "most memory, MB")
+    yield _header("rule", "jobs", "CPU, s", "of that, starting", "moving files", "most memory, MB")
     for rule, jobs, cpu, starting, files, megabytes in rules.sort("cpu", descending=True).rows():
         yield f"| {rule} | {jobs} | {cpu:.1f} | {starting:.1f} | {files:.1f} | {megabytes:.0f} |"
     yield f"| Snakemake itself | | {own:.1f} | {own:.1f} | | |"

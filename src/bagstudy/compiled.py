@@ -13,6 +13,8 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
 
+from bagstudy.storage import timed
+
 DEFAULTS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -51,7 +53,7 @@ class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Start only the runtime. numba would import its whole compiler, and scipy.linalg with it."""
         rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)
+        return timed(self._load_overload, sig, target_context)
 
 
 @cache

@@ -1,6 +1,7 @@
 """SQL expressions from study files, evaluated by polars."""
 
 import re
+from functools import cache
 
 import polars as pl
 import polars.selectors as cs
@@ -16,6 +17,7 @@ def quoted(column: str) -> str:
     return column if re.fullmatch(r"[A-Za-z_]\w*", column) else '"' + column.replace('"', '""') + '"'
 
 
+@cache
 def parse(formula: str, key: str) -> pl.Expr:
     # polars reads 1.5 as a decimal, which it divides to six places only, but 1.5e0 as a float.
     floats = _QUOTED_OR_DECIMAL.sub(lambda match: match[1] or f"{match[2]}e0", formula)

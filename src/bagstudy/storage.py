@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-cpu_seconds = 0.0  # that this process has spent on records, for its log
+cpu_seconds = 0.0  # that this process has spent on records and cached machine code, for its log
 
 
-def _timed(move: Callable[..., Any], *arguments: object) -> Any:
+def timed(move: Callable[..., Any], *arguments: object) -> Any:
     global cpu_seconds
     start = time.thread_time()
     result = move(*arguments)
@@ -54,13 +54,13 @@ def write_records(path: Path, records: Iterable[object]) -> None:
     """Write records as they come, so that a job holds one at a time."""
     with writing(path) as file:
         for record in records:
-            _timed(pickle.dump, record, file, 5)
+            timed(pickle.dump, record, file, 5)
 
 
 def read_records(path: Path) -> Iterator[Any]:
     with path.open("rb") as file:
         while file.peek(1):
-            yield _timed(pickle.load, file)
+            yield timed(pickle.load, file)
 
 
 def save(path: Path, record: object) -> None:

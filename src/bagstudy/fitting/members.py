@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,6 +37,14 @@ class Trees(NamedTuple):
     @property
     def nodes(self) -> list[tree.Node]:
         return tree.nodes(self.forest)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As plain bytes: pickling an array costs more than a bag of stumps' share of the work."""
+        return _thawed, tuple((array.tobytes(), array.dtype.char, array.shape) for array in self.forest)
+
+
+def _thawed(*arrays: tuple[bytes, str, tuple[int, ...]]) -> Trees:
+    return Trees(tree.Forest._make(np.ndarray(shape, kind, content) for content, kind, shape in arrays))
 
 
 class Predictions(NamedTuple):

@@ -5,8 +5,7 @@ import os
 import resource
 import sys
 import time
-from collections.abc import Callable
-from pathlib import Path
+from importlib import import_module
 
 from bagstudy import storage
 from bagstudy.errors import StudyError
@@ -17,11 +16,12 @@ def threads() -> int:
     return int(os.environ.get("OMP_NUM_THREADS", 1))
 
 
-def run(step: Callable[..., None]) -> None:
-    """Calls `step` with the command line's arguments; those that it types as paths become paths."""
-    gc.set_threshold(100_000)  # steps make many small objects, and next to no cycles
+def run(module: str, name: str) -> None:
+    """Calls a step with the command line's arguments; those that it types as paths become paths."""
+    gc.set_threshold(100_000)  # imports and steps make many small objects, and next to no cycles
+    step = getattr(import_module(f"bagstudy.pipeline.{module}"), name)
     started = time.process_time()
-    kinds = [kind for name, kind in step.__annotations__.items() if name != "return"]
+    kinds = [kind for parameter, kind in step.__annotations__.items() if parameter != "return"]
     arguments = [kinds[min(i, len(kinds) - 1)](argument) for i, argument in enumerate(sys.argv[1:])]
     try:
         step(*arguments)
@@ -38,7 +38,5 @@ def run(step: Callable[..., None]) -> None:
         "files": storage.cpu_seconds,
         "megabytes": megabytes,
     }
-    print(
-        f"{Path(sys.argv[0]).stem} used", *(f"{name}={value:.2f}" for name, value in used.items()), flush=True
-    )
+    print(f"{name} used", *(f"{what}={value:.2f}" for what, value in used.items()), flush=True)
     os._exit(0)  # all is written, and taking the interpreter apart costs a tenth of a short job
