@@ -1,7 +1,7 @@
 // Draws the charts one after another, nearest the reader first, so that the page stays responsive
 // and every chart is there for printing.
 const AXIS_ROOM = 75; // pixels beside a panel, for its axis
-const LABEL_ROOM = 150; // the same, where the axis holds names
+const LABEL_ROOM = 185; // the same, where the axis holds names
 
 // On a narrow screen, panels stack and shrink; nothing is scaled down to tiny type.
 function fitted(spec, room) {

@@ -1,11 +1,13 @@
 """The full studies against values from R's rpart and scikit-learn, computed without this project's code."""
 
+import re
 from pathlib import Path
 
 import polars as pl
 import pytest
 from running import estimates
 
+from bagstudy.home import HOME
 from bagstudy.pipeline import layout
 
 REFERENCE = pl.read_csv(Path(__file__).with_name("estimates.csv"))
@@ -47,3 +49,18 @@ def test_the_report_is_small_and_few_claims_stay_open(full_run):
     claims = pl.read_csv(full_run / layout.CLAIMS)
     assert claims["id"].n_unique() == 25
     assert (claims["verdict"] == "inconclusive").mean() < 0.15
+
+
+def test_the_readme_has_the_runs_findings(full_run):
+    readme = " ".join((HOME / "README.md").read_text(encoding="utf-8").split())
+    report = (full_run / layout.REPORT).read_text(encoding="utf-8")
+    assert re.search(r'<p class="lead">(.*?)</p>', report)[1] in readme
+    claims = pl.read_csv(full_run / layout.CLAIMS)
+    counts = dict(claims["verdict"].value_counts().rows())
+    assert (
+        "{reproduced} are reproduced, {contradicted} contradicted and {inconclusive} inconclusive".format(
+            **counts
+        )
+        in readme
+    )
+    assert claims.filter(id="D12")[0, "note"] in readme.replace("`", "")

@@ -150,9 +150,9 @@ def _best_single(study: str, case: Case) -> Iterator[Check]:
             above(case, "excess_error", single, case.bag(learner), f"single {single.learner} {label}")
             for single in singles
         ]
-        note = (
-            f"The single tree with the lowest error is {best.learner}. {_from_when(case, learner, singles)}"
-        )
+        note = _from_when(case, learner, singles)
+        if learner == case.job.learner:
+            note = f"The single tree with the lowest error is {best.learner}. {note}"
         yield Check(
             "D12",
             f"{case_name(study, case)}: the {learner} bag",
@@ -182,10 +182,10 @@ def _from_when(case: Case, learner: str, singles: list[Model]) -> str:
         if all(wording.side(gain, len(steps)) > 0 for later in steps if later >= b for gain in gains[later])
     ]
     if not ahead:
-        return f"The bag is not ahead by B = {steps[-1]}."
+        return f"The {learner} bag is not ahead by B = {steps[-1]}."
     if not clear:
-        return f"The bag is ahead from B = {ahead[0]}, but not clearly."
-    return f"The bag is ahead from B = {ahead[0]}" + (
+        return f"The {learner} bag is ahead from B = {ahead[0]}, but not clearly."
+    return f"The {learner} bag is ahead from B = {ahead[0]}" + (
         ", and clearly so." if ahead == clear else f", and clearly from B = {clear[0]}."
     )
 

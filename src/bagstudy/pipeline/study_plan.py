@@ -36,7 +36,12 @@ class StudyPlan:
 
     @property
     def chapter(self) -> Chapter:
-        settings = self.study.model_dump(mode="json", exclude_defaults=True, exclude={"title", "reproduces"})
+        settings = self.study.model_dump(mode="json", exclude_none=True, exclude={"title", "reproduces"})
+        settings["learners"] = {name: learner.settings for name, learner in self.study.learners.items()}
+        settings["bagging"] = {
+            "trees": self.study.bagging.trees,
+            "resamples": [way._asdict() for way in self.study.bagging.ways],
+        }
         return Chapter(
             self.name,
             self.study.title or self.name,

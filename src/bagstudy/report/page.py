@@ -62,7 +62,7 @@ def render(studies: list[Study], shared: list[Drawn], ledger: pl.DataFrame, theo
         "counted": wording.counted,
         "thousands": "{:,}".format,
         "yaml": lambda value: yaml.safe_dump(
-            value, sort_keys=False, allow_unicode=True, default_flow_style=None
+            value, sort_keys=False, allow_unicode=True, default_flow_style=None, width=1000
         ),
     }
     environment.globals |= {
