@@ -8,4 +8,3 @@ retries: 2 # each with twice the memory and time
 latency-wait: 60 # for files to show on a shared file system
 slurm-status-command: squeue # works without Slurm's accounting database too
 slurm-init-seconds-before-status-checks: 5
-slurm-no-account: true # unless one is named, use the user's default
