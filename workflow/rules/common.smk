@@ -6,6 +6,9 @@ import re
 import shlex
 import sys
 
+from snakemake_executor_plugin_slurm_jobstep import Executor as JobStepExecutor
+from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
+
 from bagstudy.errors import StudyError
 from bagstudy.pipeline import cost, housekeeping, keys, layout, progress
 from bagstudy.pipeline.plan import Plan
@@ -37,13 +40,19 @@ if workflow.is_main_process:
 if not os.access(Path.home(), os.W_OK):
     os.environ.setdefault("NUMBA_CACHE_DIR", str(layout.WORK.resolve() / "numba"))
 
+# Snakemake writes this Python's path into cluster jobs without quotes.
+PYTHON = shlex.quote(sys.executable)
+if PYTHON != sys.executable:
+    for executor in (RemoteExecutor, JobStepExecutor):
+        executor.get_python_executable = lambda self: PYTHON
+
 # `step NAME ARGUMENTS` runs scripts/NAME.py in this Python. Snakemake sets OMP_NUM_THREADS to the
 # job's threads, and the other libraries are held to the same.
 SCRIPTS = shlex.quote(str(Path(workflow.basedir, "scripts")))
 STEP = f"""
 set -euo pipefail
 export POLARS_MAX_THREADS=$OMP_NUM_THREADS NUMBA_NUM_THREADS=$OMP_NUM_THREADS RAYON_NUM_THREADS=$OMP_NUM_THREADS
-step() {{ local name=$1; shift; {shlex.quote(sys.executable)} -P {SCRIPTS}/$name.py "$@"; }}
+step() {{ local name=$1; shift; {PYTHON} -P {SCRIPTS}/$name.py "$@"; }}
 """
 shell.prefix("{STEP}")
 
