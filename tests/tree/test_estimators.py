@@ -200,3 +200,21 @@ def test_bad_parameters_are_named(sample, parameters, message):
         bag.fit(*sample)
     with pytest.raises(NotFittedError):
         _ = bag.oob_prediction_
+
+
+def test_threads_change_no_byte_on_a_frame_long_enough_to_share_its_columns():
+    rng = np.random.default_rng(0)
+    rows = 40_000
+    frame = pl.DataFrame(
+        {
+            "a": rng.random(rows),
+            "b": rng.integers(9, size=rows),
+            "c": rng.choice(["x", "y"], rows),
+            "d": rng.random(rows),
+        }
+    )
+    y = rng.normal(frame["a"] + (frame["c"] == "x"))
+    one, two = (
+        BaggedTreesRegressor(3, max_depth=6, n_jobs=jobs, random_state=0).fit(frame, y) for jobs in (1, 2)
+    )
+    assert one.predict(frame).tobytes() == two.predict(frame).tobytes()

@@ -14,6 +14,7 @@ from running import (
     estimates,
     estimates_path,
     finished_rules,
+    plan,
     planned_rules,
     run_steps,
     tables_only,
@@ -21,7 +22,7 @@ from running import (
 )
 
 from bagstudy.home import HOME
-from bagstudy.pipeline import layout
+from bagstudy.pipeline import keys, layout
 from bagstudy.starter import made_up_portfolio
 
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
@@ -104,6 +105,19 @@ def test_edited_code_reruns_what_depends_on_it(done, folder, file, expected):
     with (folder / "copy" / file).open("a") as edited:
         edited.write("\n")
     assert would_run(env=os.environ | {"PYTHONPATH": str(folder / "copy/src")}) == expected
+
+
+def test_an_edit_to_an_estimator_or_to_what_it_imports_gives_new_keys(folder):
+    Path("parts.py").write_text("from sklearn.linear_model import Ridge")
+    Path("own_model.py").write_text("from parts import Ridge")
+    path = write_study("own", LINE | {"learners": {"own": {"estimator": "own_model.Ridge"}}})
+    seen = [set(plan(path).owner)]
+    for edited in ("unrelated.py", "own_model.py", "parts.py"):
+        with Path(edited).open("a") as file:
+            file.write("\n")
+        keys.estimator_code.cache_clear()
+        seen.append(set(plan(path).owner))
+    assert seen[0] == seen[1] != seen[2] != seen[3]
 
 
 def test_a_study_grows_by_its_new_work_alone_and_equals_a_fresh_run(done, tmp_path_factory, monkeypatch):

@@ -78,16 +78,18 @@ class BaggedTreesRegressor(ForestRegressor):
         """Grow the trees. Rows of weight 0 are left out. With `groups`, resamples draw whole groups."""
         settings = self._settings()
         self._check_bagging()
-        table, used = self._prepare(X, y, sample_weight)
+        threads = effective_n_jobs(self.n_jobs)
+        table, used = self._prepare(X, y, sample_weight, threads)
         plan, seeds = self._plan(used, groups), self._seeds(self.n_estimators)
-        self.forest_ = tree.fit(table, settings, plan, seeds, effective_n_jobs(self.n_jobs))
+        self.forest_ = tree.fit(table, settings, plan, seeds, threads)
         self._out_of_bag: Training | OutOfBag | None = Training(table, plan, seeds, used, checksum(table))
         return self
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The mean of the trees' predictions, per unit of exposure."""
-        points = self._points(X)
-        return tree.predict_mean(self.forest_, points, effective_n_jobs(self.n_jobs))
+        threads = effective_n_jobs(self.n_jobs)
+        points = self._points(X, threads)
+        return tree.predict_mean(self.forest_, points, threads)
 
     def staged_predict(self, X: Any) -> Iterator[NDArray[np.float64]]:
         """The predictions of the first tree, of the first two, and so on up to the whole bag."""

@@ -44,11 +44,16 @@ class ForestRegressor(RegressorMixin, BaseEstimator):
         require_whole("random_state", seed, 0)
         return np.random.PCG64(int(seed)).random_raw(trees)
 
-    def _prepare(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> tuple[tree.Table, NDArray]:
+    def _prepare(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, threads: int = 1
+    ) -> tuple[tree.Table, NDArray]:
         """The table of the rows that have weight, and which rows those are."""
-        validate_data(self, X, y, skip_check_array=True)
-        categories = frames.find_categories(X) if frames.is_frame(X) else None
-        x: Any = X if categories is None else frames.encode(X, categories)
+        if _is_ready(X, 2) and y is not None and not hasattr(self, "feature_names_in_"):
+            self.n_features_in_ = X.shape[1]
+        else:
+            validate_data(self, X, y, skip_check_array=True)
+        categories = frames.find_categories(X, threads) if frames.is_frame(X) else None
+        x: Any = X if categories is None else frames.encode(X, categories, threads)
         if not (_is_ready(x, 2) and _is_ready(y, 1)):
             x, y = check_X_y(x, y, y_numeric=True, estimator=self, **NUMBERS)
         self.categories_ = categories or [None] * x.shape[1]
@@ -58,17 +63,17 @@ class ForestRegressor(RegressorMixin, BaseEstimator):
             check_consistent_length(x, y)
             if not (used := weight > 0).all():
                 x, y, weight = x[used], np.asarray(y)[used], weight[used]
-        table = tree.prepare(x, y, weight, [len(levels or ()) for levels in self.categories_])
+        table = tree.prepare(x, y, weight, [len(levels or ()) for levels in self.categories_], threads)
         self._gaps = table.has_missing()
         return table, used
 
-    def _points(self, X: Any) -> tree.Points:
+    def _points(self, X: Any, threads: int = 1) -> tree.Points:
         check_is_fitted(self)
         is_frame = frames.is_frame(X)
         if any(self.categories_) and not is_frame:
             raise ValueError("the fit had category columns, so X must be a polars or pandas frame too")
         X = validate_data(self, X, reset=False, skip_check_array=is_frame or _is_ready(X, 2), **NUMBERS)
-        return tree.points(frames.encode(X, self.categories_) if is_frame else X)
+        return tree.points(frames.encode(X, self.categories_, threads) if is_frame else X)
 
     def _rules(self, index: int) -> str:
         check_is_fitted(self)

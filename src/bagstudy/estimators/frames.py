@@ -6,6 +6,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from bagstudy.tree.threads import each
+
 Categories = list[list[Any] | None]  # per column: its levels in the order of their codes, or None if numeric
 
 
@@ -13,29 +15,38 @@ def is_frame(table: Any) -> bool:
     return not isinstance(table, np.ndarray) and nw.dependencies.is_into_dataframe(table)
 
 
-def find_categories(native: Any) -> Categories:
+def find_categories(native: Any, threads: int = 1) -> Categories:
     """Text and categorical columns are categories."""
-    columns = nw.from_native(native, eager_only=True).iter_columns()
-    return [None if _is_numeric(column) else _levels(column) for column in columns]
+    frame = nw.from_native(native, eager_only=True)
+    return each(
+        lambda column: None if _is_numeric(column) else _levels(column),
+        list(frame.iter_columns()),
+        len(frame),
+        threads,
+    )
 
 
-def encode(native: Any, categories: Categories) -> NDArray[np.float64]:
+def encode(native: Any, categories: Categories, threads: int = 1) -> NDArray[np.float64]:
     """Missing values become NaN, and a level that the fit did not see gets the code after the last."""
     frame = nw.from_native(native, eager_only=True)
     x = np.empty(frame.shape, order="F")
-    for j, (column, levels) in enumerate(zip(frame.iter_columns(), categories, strict=True)):
-        missing = column.is_null().to_numpy()
-        if missing.all():
-            x[:, j] = np.nan
-        elif _is_numeric(column) != (levels is None):
-            held = "numbers" if levels is None else "categories"
-            raise ValueError(f"column {column.name!r} held {held} in the fit, but is now {column.dtype}")
-        elif levels is None:
-            x[:, j] = column.cast(nw.Float64).to_numpy()
-        else:
-            x[:, j] = np.nan
-            x[~missing, j] = _codes(column.drop_nulls(), levels)
+    columns = list(zip(x.T, frame.iter_columns(), categories, strict=True))
+    each(lambda parts: _fill(*parts), columns, len(frame), threads)
     return x
+
+
+def _fill(out: NDArray, column: nw.Series, levels: list[Any] | None) -> None:
+    missing = column.is_null().to_numpy()
+    if missing.all():
+        out[:] = np.nan
+    elif _is_numeric(column) != (levels is None):
+        held = "numbers" if levels is None else "categories"
+        raise ValueError(f"column {column.name!r} held {held} in the fit, but is now {column.dtype}")
+    elif levels is None:
+        out[:] = column.cast(nw.Float64).to_numpy()
+    else:
+        out[:] = np.nan
+        out[~missing] = _codes(column.drop_nulls(), levels)
 
 
 def _is_numeric(column: nw.Series) -> bool:

@@ -24,7 +24,7 @@ class TreeLearner:
     def __init__(self, job: Job, split: Split, threads: int) -> None:
         self.copies, self.threads = split.train.copies, threads
         self.settings = tree.Settings(family=job.problem.family, **job.settings)
-        self.table = tree.prepare(split.train.x, split.train.y, split.train.exposure, split.levels)
+        self.table = tree.prepare(split.train.x, split.train.y, split.train.exposure, split.levels, threads)
 
     def single(self, seed: int) -> Members:
         return Trees(tree.fit_counts(self.table, self.settings, self.copies, seed))

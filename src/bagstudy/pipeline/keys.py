@@ -3,8 +3,9 @@
 import hashlib
 import importlib.machinery
 import importlib.metadata
+import importlib.util
 import json
-import sys
+import re
 from functools import cache
 from pathlib import Path
 
@@ -67,12 +68,29 @@ def _versions() -> list[str]:
 def estimator_code(name: str, folder: Path) -> str:
     """The source of an estimator's package, or if installed its version, found without importing it."""
     package = name.partition(".")[0]
-    spec = importlib.machinery.PathFinder.find_spec(package, [*filter(None, sys.path), str(folder)])
+    spec = importlib.util.find_spec(package) or importlib.machinery.PathFinder.find_spec(
+        package, [str(folder)]
+    )
     if spec is None or package == "sklearn":
         return package
     roots = [Path(root) for root in spec.submodule_search_locations or []]
     if roots and roots[0].parent.name in ("site-packages", "dist-packages"):
         distributions = importlib.metadata.packages_distributions().get(package, [])
         return key([importlib.metadata.version(distribution) for distribution in distributions])
-    paths = [path for root in roots for path in sorted(root.rglob("*.py"))] or [Path(str(spec.origin))]
-    return key([content(path) for path in paths if path.is_file()])
+    paths = [path for root in roots for path in sorted(root.rglob("*.py"))] or _with_neighbours(
+        Path(str(spec.origin))
+    )
+    return key([content(path) for path in paths])
+
+
+def _with_neighbours(module: Path) -> list[Path]:
+    """A module, and those beside it that it names, directly or through them."""
+    found = [module] if module.is_file() else []
+    for path in found:  # the list grows as it is read
+        words = set(re.findall(rb"\w+", path.read_bytes()))
+        found += [
+            other
+            for other in sorted(module.parent.glob("*.py"))
+            if other.stem.encode() in words and other not in found
+        ]
+    return found

@@ -12,6 +12,7 @@ from bagstudy.compiled import inline
 from bagstudy.tree import distinct
 from bagstudy.tree.matrix import Matrix, frozen, matrix
 from bagstudy.tree.settings import whole_numbers
+from bagstudy.tree.threads import each
 
 HUGE = 1e60
 MOST_LEVELS = 2**16 - 1  # with one more for missing values, a bin's code has 16 bits
@@ -59,7 +60,11 @@ class Binned(NamedTuple):
 
 
 def prepare(
-    x: ArrayLike, y: ArrayLike, exposure: ArrayLike | None = None, levels: ArrayLike | None = None
+    x: ArrayLike,
+    y: ArrayLike,
+    exposure: ArrayLike | None = None,
+    levels: ArrayLike | None = None,
+    threads: int = 1,
 ) -> Table:
     """Merge and sort the rows. `y` is the response over exposure, and NaN in `x` is missing.
 
@@ -72,17 +77,18 @@ def prepare(
     weights = frozen(np.asarray(() if exposure is None else exposure, np.float64))
     if exposure is not None and _range_of("exposure", weights, features.rows)[0] <= 0:
         raise ValueError(f"exposure must be positive, and is not in {np.sum(weights <= 0)} rows")
-    return _arrange(features, y, weights, levels)
+    return _arrange(features, y, weights, levels, threads)
 
 
-def _arrange(x: Matrix, y: NDArray, weights: NDArray, levels: NDArray) -> Table:
+def _arrange(x: Matrix, y: NDArray, weights: NDArray, levels: NDArray, threads: int) -> Table:
     lowest, highest = _range_of("y", y, x.rows)
     cell, first = distinct.number(x, np.arange(x.rows, dtype=np.uint32), range(x.columns), x.rows)
     if len(first) == x.rows:
         cell = first  # the same numbers, kept once
-    bins = {j: found for j, k in enumerate(levels.tolist()) if (found := _bin(x, first, j, k))}
+    tried = each(lambda j: _bin(x, first, j, int(levels[j])), range(x.columns), len(first), threads)
+    bins = {j: found for j, found in enumerate(tried) if found}
     codes, offsets, values = _join_bins(bins.values(), len(first))
-    kind, place, order = _sort_others(x, first, list(bins))
+    kind, place, order = _sort_others(x, first, list(bins), threads)
     return Table(
         x, y, weights, cell, first, lowest, highest, levels, kind, place, order, codes, offsets, values
     )
@@ -137,15 +143,23 @@ def _join_bins(features: Collection[Binned], cells: int) -> tuple[NDArray, NDArr
     return codes, offsets, np.concatenate([[], *(feature.values for feature in features)])
 
 
-def _sort_others(x: Matrix, first: NDArray, binned: list[int]) -> tuple[NDArray, NDArray, NDArray]:
+def _sort_others(
+    x: Matrix, first: NDArray, binned: list[int], threads: int
+) -> tuple[NDArray, NDArray, NDArray]:
     """The table's `kind`, `place` and `order`."""
     kind, place = np.full(x.columns, SORTED), np.empty(x.columns, np.int64)
     order = np.empty((x.columns - len(binned) + bool(binned), len(first)), np.uint32)
     if binned:
         kind[binned], place[binned], order[-1] = BINNED, np.arange(len(binned)), np.arange(len(first))
-    for line, feature in enumerate(np.flatnonzero(kind == SORTED).tolist()):
+    others = np.flatnonzero(kind == SORTED).tolist()
+    each(
+        lambda line: distinct.sort(x, first, others[line], order[line]),
+        range(len(others)),
+        len(first),
+        threads,
+    )
+    for line, feature in enumerate(others):
         place[feature] = line
-        distinct.sort(x, first, feature, order[line])
         if math.isnan(x.array()[first[order[line, -1]], feature]):
             kind[feature] = SORTED_WITH_MISSING
     return kind, place, order
