@@ -91,7 +91,8 @@ def test_csv_as_people_save_it(folder, content):
 
 def test_other_formats(folder):
     assert_clean(read(saved(gzip.compress(TEXT.encode()), "table [1].csv.gz")))
-    CLEAN.with_columns(pl.col("région").cast(pl.Categorical)).write_parquet("table.parquet")
+    unused = {"wait": pl.duration(days=1), "tags": pl.concat_list("age")}
+    CLEAN.with_columns(pl.col("région").cast(pl.Categorical), **unused).write_parquet("table.parquet")
     assert_clean(read("table.parquet"))
     with xlsxwriter.Workbook("table.xlsx") as book:
         book.add_worksheet("Notes").write(0, 0, "see the next sheet")

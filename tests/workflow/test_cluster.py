@@ -1,8 +1,8 @@
 """Both profiles on a real Slurm, and the sizes of what they submit."""
 
 import json
+import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -28,8 +28,8 @@ def slurm_jobs():
 
 @pytest.mark.parametrize("profile", ["slurm", "generic"])
 def test_a_cluster_writes_the_same_bytes(tmp_path, monkeypatch, installed_or_local, profile):
-    if not shutil.which("sinfo") or subprocess.run(["timeout", "3", "sinfo"], capture_output=True).returncode:
-        pytest.skip("no Slurm answers here; .ci/with-slurm starts one")
+    if "SLURM_SANDBOX" not in os.environ:  # never submit to a site's real cluster
+        pytest.skip("there is no test Slurm here; .ci/with-slurm starts one")
     (tmp_path / "table.csv").write_bytes(made_up_portfolio(2000))
     data = {"path": "../table.csv", "family": "poisson", "response": "claims", "features": ["age", "region"]}
     studies = {

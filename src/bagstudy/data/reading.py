@@ -1,6 +1,7 @@
 """From a file to the named columns, with each row's number."""
 
 import gzip
+import re
 import tempfile
 import unicodedata
 import zlib
@@ -46,12 +47,23 @@ def read_columns(path: Path, wanted: dict[str, str], encoding: str, sheet: str |
         cause = " ".join(str(error).split("\nPossible")[0].split("\nThe search space")[0].split())[:400]
         raise StudyError(f"data.path: {path.name} cannot be read as a table. {cause}") from None
     places = {name: _place(name, key, [_plain(cell) for cell in header]) for name, key in wanted.items()}
-    table = table.with_columns(cs.temporal().cast(pl.String).str.replace(r" 00:00:00(\.0+)?$", ""))
-    text = cs.string(include_categorical=True) | cs.enum()
-    printable = text.cast(pl.String).str.replace_all(r"\p{Cc}+", " ")
-    table = table.with_columns(printable.str.strip_chars().str.normalize("NFC").replace("", None))
-    filled = table.with_row_index(ROW, offset=1).filter(pl.any_horizontal(pl.exclude(ROW).is_not_null()))
-    return filled.select(ROW, *(pl.nth(place + 1).alias(name) for name, place in places.items()))
+    filled = pl.any_horizontal(cs.string().str.contains(r"\S"), (~cs.string()).is_not_null())
+    columns = (pl.nth(place).alias(name) for name, place in places.items())
+    return _as_text(
+        table.select(pl.int_range(1, pl.len() + 1).alias(ROW), *columns).filter(
+            table.select(filled).to_series()
+        )
+    )
+
+
+def _as_text(table: pl.DataFrame) -> pl.DataFrame:
+    """Dates and categories become trimmed text, as a CSV file holds them, and a duration becomes days."""
+    table = table.with_columns(
+        cs.duration().dt.total_seconds() / 86_400,
+        (cs.date() | cs.datetime() | cs.time()).cast(pl.String).str.replace(r" 00:00:00(\.0+)?$", ""),
+    )
+    text = (cs.string(include_categorical=True) | cs.enum()).cast(pl.String).str.replace_all(r"\p{Cc}+", " ")
+    return table.with_columns(text.str.strip_chars().str.normalize("NFC").replace("", None))
 
 
 def _read_csv(path: Path, encoding: str) -> pl.DataFrame:
@@ -101,6 +113,8 @@ def _plain(name: str) -> str:
 
 
 def _place(name: str, key: str, header: list[str]) -> int:
+    if re.fullmatch(r"\*|\^.*\$", name):  # polars would take it for a pattern
+        raise StudyError(f"{key}: a column cannot be named {name!r}; rename it.")
     exact = [at for at, cell in enumerate(header) if cell == _plain(name)]
     places = exact or [at for at, cell in enumerate(header) if cell.casefold() == _plain(name).casefold()]
     if len(places) == 1:
