@@ -26,11 +26,11 @@ def _scaled(text: str, power: int) -> str:
     return f"{text}\u00a0×\u00a010{str(power).translate(_SUPERSCRIPT)}"
 
 
-def number(value: float, digits: int = 3) -> str:
+def number(value: float, digits: int = 3, smallest: int = -3) -> str:
     if not math.isfinite(value):
         return "unknown"
     power = _power(value)
-    if -4 < power < 9:
+    if smallest <= power < 9:
         return _signed(f"{value:,.{max(0, digits - 1 - power)}f}") if value else "0"
     return _scaled(_signed(f"{value / 10**power:.{digits - 1}f}"), power)
 

@@ -32,5 +32,10 @@ class Figure(NamedTuple):
     def chart(self) -> Any:
         columns = min(self.columns, len(self.panels))
         panels = [panel.chart.properties(width=WIDTHS[columns]) for panel in self.panels]
-        chart = alt.concat(*panels, columns=columns, config=CONFIG, usermeta={"fixed": self.fixed})
+        names = [panel.rows["x"] for panel in self.panels if panel.rows.schema.get("x") == pl.String]
+        layout = {
+            "fixed": self.fixed,
+            "longestName": max((len(name or "") for x in names for name in x), default=0),
+        }
+        chart = alt.concat(*panels, columns=columns, config=CONFIG, usermeta=layout)
         return chart.add_params(*(alt.param(name=c.parameter, value=c.default) for c in self.controls))

@@ -34,11 +34,12 @@ def headline(case: Case) -> str:
 
 def sizes(case: Case) -> Iterator[str]:
     bag, single, constant = (_error(case, model) for model in (CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT))
-    low, high = (wording.number(end, 2) for end in (bag - single).interval())
+    difference = wording.number((bag - single).value, 2, smallest=-8)
+    low, high = (wording.number(end, 2, smallest=-8) for end in (bag - single).interval())
     yield (
         f"On held-out rows, the best bag's {wording.LOSSES[case.family]} is {wording.change(bag, single)} "
         "the best "
-        f"single model's: a difference of {wording.number((bag - single).value, 2)}, with a 95% interval "
+        f"single model's: a difference of {difference}, with a 95% interval "
         f"from {low} to {high}."
     )
     if helps(case) and _beats(case, CHOSEN_SINGLE, CONSTANT):
