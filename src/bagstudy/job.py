@@ -1,6 +1,6 @@
 """All that the fits of one learner on one problem depend on, as plain values."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 _LADDER = (10, 12, 15, 20, 25, 30, 40, 50, 75)
 GROUPS = 50  # replicate r is summed into group r % GROUPS; standard errors come from the groups
@@ -9,6 +9,10 @@ GROUPS = 50  # replicate r is summed into group r % GROUPS; standard errors come
 class Resample(NamedTuple):
     replace: bool
     fraction: float
+
+    @classmethod
+    def at_g(cls, g: float, replace: bool) -> Self:
+        return cls(replace, 1 / (g if replace else g + 1))
 
     @property
     def g(self) -> float:
@@ -47,6 +51,11 @@ class Job(NamedTuple):
     trees: int
     resamples: tuple[Resample, ...]
     infinite_size: int = 0  # the rows behind estimation bias; simulations only
+
+    @property
+    def is_glm(self) -> bool:
+        """Whether this is a data study's GLM, the one job that is not bagged."""
+        return not self.resamples
 
     @property
     def is_tree(self) -> bool:

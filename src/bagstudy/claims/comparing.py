@@ -16,14 +16,13 @@ def case_name(study: str, case: Case, loss: str | None = None) -> str:
     return f"{study}, {case.scenario}, n = {case.train_size:,}, {loss or wording.LOSSES[case.family]}"
 
 
-def above(case: Case, measure: str, high: Model, low: Model, label: str, reason: str = "") -> Comparison:
+def above(case: Case, measure: str, high: Model, low: Model, label: str) -> Comparison:
     """`high` should exceed `low`."""
     single = case.get(case.single(low.learner), measure).value
     return Comparison(
         f"{words(measure)}: {label}",
         case.get(high, measure) - case.get(low, measure),
         single=single,
-        reason=reason,
     )
 
 

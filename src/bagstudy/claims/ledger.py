@@ -9,7 +9,7 @@ import polars as pl
 
 from bagstudy import wording
 from bagstudy.claims import detra, rule, slides, theory
-from bagstudy.claims.rule import Check, Comparison
+from bagstudy.claims.rule import Check, Comparison, Verdict
 from bagstudy.claims.statements import STATEMENTS
 from bagstudy.measures.bootstrap import Bootstrap
 from bagstudy.measures.case import Case
@@ -55,13 +55,9 @@ def ledger(all_checks: list[Check]) -> Ledger:
     claims, comparisons = [], []
     for check in made:
         count = counts[check.id]
-        row = (
-            check.id,
-            check.case,
-            rule.verdict(check, count),
-            *_figures(rule.decisive(check, count), count),
-        )
-        note = " ".join(filter(None, [_account(check, count), check.note]))
+        verdict, decisive = rule.verdict(check, count), rule.decisive(check, count)
+        row = (check.id, check.case, verdict, *_figures(decisive, count))
+        note = " ".join(filter(None, [_account(check, count, verdict, decisive), check.note]))
         claims.append(
             (
                 *row,
@@ -98,9 +94,8 @@ def _figures(comparison: Comparison, count: int) -> tuple[float, float, float, f
     return difference.value, difference.se, *difference.interval(count), comparison.margin, comparison.label
 
 
-def _account(check: Check, count: int) -> str:
+def _account(check: Check, count: int, verdict: Verdict, worst: Comparison) -> str:
     """Where a claim fails or stays open, by how much, and what the evidence says about why."""
-    verdict, worst = rule.verdict(check, count), rule.decisive(check, count)
     if verdict == "reproduced":
         return ""
     if math.isnan(worst.difference.se):

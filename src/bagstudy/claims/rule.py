@@ -71,6 +71,7 @@ def decisive(check: Check, count: int) -> Comparison:
             return -abs(value) / (comparison.margin or math.nan)
         return value / se if se else math.copysign(math.inf, value)
 
-    deciding = [c for c, found in _weighed(check, count) if found == verdict(check, count)]
+    overall = verdict(check, count)
+    deciding = [c for c, found in _weighed(check, count) if found == overall]
     ranked = [comparison for comparison in deciding if not math.isnan(support(comparison))] or deciding
     return (max if check.kind == "sometimes" else min)(ranked, key=support)

@@ -37,7 +37,7 @@ def splits(job: Job, table: Table, which: range) -> Iterator[tuple[Part, Split]]
         train, held_out = _subset(table.sample, table.fold != fold), _subset(table.sample, table.fold == fold)
         targets = {"validation": held_out, "training": train}
         yield Part(fold, False), Split((seed, "fold", fold), levels, train, targets, mean)
-        if job.resamples:
+        if not job.is_glm:
             part = folds.deal(train, INNER_PARTS, streams.generator(seed, "inner", fold))
             aside = part == part[0]
             targets = {"validation": _subset(train, aside), "held_out": held_out}

@@ -23,9 +23,8 @@ class EstimatorLearner:
         takes_gaps = (
             hasattr(self.estimator, "__sklearn_tags__") and get_tags(self.estimator).input_tags.allow_nan
         )
-        is_glm = not job.settings
-        self.encoder = Encoder(split.train.x, split.levels, fill=not takes_gaps, standardise=is_glm)
-        encode = self.encoder.sparse if is_glm and split.levels.sum() > 100 else self.encoder.dense
+        self.encoder = Encoder(split.train.x, split.levels, fill=not takes_gaps, standardise=job.is_glm)
+        encode = self.encoder.sparse if job.is_glm and split.levels.sum() > 100 else self.encoder.dense
         self.x = encode(split.train.x)
         # One call predicts all targets: for small ones, scikit-learn's checks cost more than the work.
         self.targets = encode(np.concatenate([sample.x for sample in split.targets.values()]))

@@ -27,7 +27,7 @@ class Folds(NamedTuple):
 
 def summarise(table: Table, learners: list[Folds]) -> tuple[Case, pl.DataFrame]:
     folds = int(table.fold.max()) + 1
-    case = Case([job for job, *_ in learners if job.resamples], len(table.rows), folds)
+    case = Case([job for job, *_ in learners if not job.is_glm], len(table.rows), folds)
     losses = _Losses(learners)
     choices = [choose(losses.inner_errors(fold), case.job.trees) for fold in range(folds)]
     case.measures = losses.measures(choices)
@@ -49,7 +49,7 @@ def summarise(table: Table, learners: list[Folds]) -> tuple[Case, pl.DataFrame]:
 def _whole(job: Job, name: Name) -> Model:
     if isinstance(name, Resample):
         return Model(job.learner, "bagged", name, job.trees)
-    return CONSTANT if name == "constant" else Model(job.learner, "single") if job.resamples else GLM
+    return CONSTANT if name == "constant" else GLM if job.is_glm else Model(job.learner, "single")
 
 
 def _stages(job: Job, name: Name, losses: np.ndarray) -> Iterator[tuple[Model, np.ndarray]]:

@@ -101,11 +101,11 @@ class Cost(NamedTuple):
         rows = max(
             self.rows + self.judged, job.infinite_size if self.points >= 1024 or not job.own_tree else 0
         )
-        width = self.width if job.settings else min(self.width, 100 + self.features)  # a wide GLM is sparse
+        width = min(self.width, 100 + self.features) if job.is_glm else self.width  # a wide GLM is sparse
         tables = rows * (24 * self.features + 60 if job.own_tree else 12 * width + 100)
         if not job.own_tree:  # an estimator gets a copy of the resample's rows
             tables += round(max((way.fraction for way in job.resamples), default=0) * self.rows * 20 * width)
-        if not job.settings:  # the GLM's Hessian
+        if job.is_glm:  # its Hessian
             tables += 32 * self.width**2
         members = 3 * job.trees * self._member_bytes + job.trees * self.rows / 4 + 4 * 8 * 2**20
         sums = 8 * self.points * (GROUPS * (4 + len(job.resamples)) + 1000)

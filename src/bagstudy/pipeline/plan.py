@@ -63,7 +63,7 @@ class Plan:
 
     @cached_property
     def _busy(self) -> int:
-        return sum(len(cuts) for job, cuts in self.batches.items() if self.cost(job).job.resamples)
+        return sum(len(cuts) for job, cuts in self.batches.items() if not self.cost(job).job.is_glm)
 
     def summary_inputs(self, study: str) -> list[Path]:
         plan = self.studies[study]

@@ -42,13 +42,11 @@ class StudyPlan:
             "trees": self.study.bagging.trees,
             "resamples": [way._asdict() for way in self.study.bagging.ways],
         }
-        return Chapter(
-            self.name,
-            self.study.title or self.name,
-            getattr(self.study, "reproduces", None),
-            self.seed,
-            settings,
-        )
+        return Chapter(self.name, self.study.title or self.name, self.part, self.seed, settings)
+
+    @property
+    def part(self) -> str | None:
+        return getattr(self.study, "reproduces", None)
 
     @property
     def unit(self) -> str:
@@ -57,11 +55,11 @@ class StudyPlan:
     @property
     def halves(self) -> bool:
         """Whether its claims set the even replicates against the odd ones."""
-        return self.chapter.part == "detra_example"
+        return self.part == "detra_example"
 
     @property
     def fits(self) -> int:
-        jobs = [cost.job for cost in self.costs.values() if cost.job.resamples]
+        jobs = [cost.job for cost in self.costs.values() if not cost.job.is_glm]
         return self.units * (2 if self.table else 1) * sum(1 + job.trees * len(job.resamples) for job in jobs)
 
     def _plan_simulation(self, study: SimulatedStudy) -> None:
@@ -77,9 +75,8 @@ class StudyPlan:
                 source = keys.code("simulated")
                 jobs = dict(self._job(problem, *learner, source) for learner in study.learners.items())
                 if unchecked := list(_new(jobs)):
-                    from bagstudy.simulation.replicates import (
-                        check,
-                    )  # a run with nothing new need not import polars
+                    # A run with nothing new need not import polars.
+                    from bagstudy.simulation.replicates import check
 
                     check(problem)
                     _check_estimators(unchecked)

@@ -7,7 +7,7 @@ import numpy as np
 
 from bagstudy.fitting.ensembles import Ensemble, Name, ensembles, judge
 from bagstudy.fitting.members import Members, Target
-from bagstudy.job import Job
+from bagstudy.job import Job, Resample
 from bagstudy.sample import Sample, Split
 from bagstudy.simulation.design import Design
 from bagstudy.simulation.totals import Totals
@@ -48,6 +48,7 @@ def aggregate(
     if design.infinite:
         infinite = Ensemble("single", next(singles), np.array([1]))
         result.infinite = judge(infinite, Target(job, design.completed(design.infinite), "points")).prediction
+    featured, matched = job.featured, job.matched
     points = profile = None
     for replicate, split in splits:
         points = points or Target(job, split, "points")
@@ -55,10 +56,12 @@ def aggregate(
         result.totals.add("replicates", replicate, 1.0)
         predictions = {}
         for ensemble in ensembles(job, split, singles, bags):
-            predictions[ensemble.name] = _add_errors(result.totals, replicate, job, ensemble, points, units)
-            if replicate < EXAMPLES or ensemble.name in ("single", job.featured):
+            predictions[ensemble.name] = _add_errors(
+                result.totals, replicate, featured, ensemble, points, units
+            )
+            if replicate < EXAMPLES or ensemble.name in ("single", featured):
                 _add_profile(result, replicate, ensemble, profile, units)
-        for replacing, way in job.matched:
+        for replacing, way in matched:
             squares = points.sample.weight * (predictions[replacing] - predictions[way]) ** 2
             distance = squares.reshape(points.blocks, -1).sum(axis=1)
             result.totals.add(("distance", way), replicate, distance, units.y**2)
@@ -70,7 +73,7 @@ def aggregate(
 
 
 def _add_errors(
-    totals: Totals, replicate: int, job: Job, ensemble: Ensemble, points: Target, units: _Units
+    totals: Totals, replicate: int, featured: Resample, ensemble: Ensemble, points: Target, units: _Units
 ) -> np.ndarray:
     judged = judge(ensemble, points, "normal")
     name, truth = ensemble.name, points.sample.y
@@ -79,7 +82,7 @@ def _add_errors(
     if points.floor is not None:
         totals.add(("deviance", name), replicate, judged.losses[points.family], units.loss)
         totals.add(("floored", name), replicate, judged.floored / len(truth))
-    if name == job.featured:
+    if name == featured:
         totals.add("first_errors", replicate, judged.first - truth, units.y)
     return judged.prediction
 

@@ -32,9 +32,6 @@ class Totals:
     def __getitem__(self, key: Hashable) -> np.ndarray:
         return np.array([value for _, value in sorted(self.sums[key].items())])
 
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self.sums
-
     def _add(self, key: Hashable, group: int, value: np.ndarray) -> None:
         groups = self.sums.setdefault(key, {})
         groups[group] = groups[group] + value if group in groups else value

@@ -155,7 +155,7 @@ class Bagging(Section):
     @property
     def ways(self) -> tuple[Resample, ...]:
         listed = [Resample(way.replace, float(way.fraction)) for way in self.resamples or []]
-        matched = [Resample(r, 1 / (g if r else g + 1)) for g in self.matched_g or [] for r in (True, False)]
+        matched = [Resample.at_g(g, replace) for g in self.matched_g or [] for replace in (True, False)]
         return tuple(listed + matched) or (Resample(True, 1.0),)
 
     @model_validator(mode="after")

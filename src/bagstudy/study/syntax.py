@@ -42,8 +42,8 @@ def parse(content: bytes) -> Any:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise StudyError(
             f"line {line}: this is not valid YAML ({error.problem}). Use plain spaces, not tabs or no-break "
-            "ones, close "
-            "each bracket, and put straight quotes around text that holds ': ' or starts with a quote."
+            "ones, close each bracket, and put straight quotes around text that holds ': ' or starts "
+            "with a quote."
         ) from None
     except yaml.YAMLError as error:
         raise StudyError(
