@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
 from bagstudy.job import Job
-from bagstudy.sample import Sample
+from bagstudy.sources.samples import Sample
 
 CRITERIA = {"normal": "squared_error", "poisson": "poisson"}
 SAMPLED_SECONDS = 0.3

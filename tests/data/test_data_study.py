@@ -10,13 +10,13 @@ from sklearn.tree import DecisionTreeClassifier
 
 from bagstudy.data import folds
 from bagstudy.errors import StudyError
-from bagstudy.fitting.encoding import Encoder
 from bagstudy.fitting.loss import growing_bag
+from bagstudy.learners.indicators import Encoder
 from bagstudy.measures.diagnostics import gini
 from bagstudy.measures.estimate import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, Model
 from bagstudy.pipeline import layout
 from bagstudy.report import advice
-from bagstudy.sample import Sample
+from bagstudy.sources.samples import Sample
 from bagstudy.starter import made_up_portfolio
 
 PORTFOLIO = pl.read_csv(made_up_portfolio(4000))

@@ -7,9 +7,9 @@ import pytest
 import yaml
 from running import LINE, plan, write_study
 
-from bagstudy import formulas
 from bagstudy.errors import StudyError
 from bagstudy.home import HOME
+from bagstudy.study import formulas
 from bagstudy.study.editors import json_schema
 from bagstudy.study.load import load_study
 

@@ -13,7 +13,7 @@ from bagstudy.fitting.ensembles import Ensemble, Name, ensembles, judge
 from bagstudy.fitting.loss import growing_bag, losses
 from bagstudy.fitting.members import Members, Target
 from bagstudy.job import Job, Resample
-from bagstudy.sample import Split
+from bagstudy.sources.samples import Split
 
 
 class HeldOut(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 
 from bagstudy import streams
 from bagstudy.errors import StudyError
-from bagstudy.sample import Sample
+from bagstudy.sources.samples import Sample
 
 BLOCKS = (
     1000  # standard errors come from this many random blocks of whole groups, or from the groups if fewer

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from bagstudy import streams
 from bagstudy.data import folds
 from bagstudy.errors import StudyError
-from bagstudy.job import Job
-from bagstudy.sample import Sample, Split
+from bagstudy.job import Job, Problem
+from bagstudy.sources.samples import Sample, Split
 
 INNER_PARTS = 5  # one part of the training rows is set aside to make choices on
 
@@ -70,3 +71,17 @@ def check_sizes(job: Job, table: Table) -> None:
                 f"bagging: fraction {way.fraction:g} of the {smallest:,} {kind} in the smallest training set "
                 "is a resample of no rows; choose a larger fraction."
             )
+
+
+def read_table(problem: Problem, path: Path) -> Table:
+    from bagstudy.sources.reading.datasets import read_dataset
+    from bagstudy.study.schema import Data
+
+    validation = problem.settings["validation"]
+    read = read_dataset(
+        Data(**problem.settings["data"]), path, validation["group"], validation.get("holdout")
+    )
+    fold, blocks = folds.assign(read.sample, validation["folds"], read.held_out, problem.seed)
+    order = np.argsort(blocks, kind="stable")
+    sample = read.sample._replace(blocks=blocks).take(order)
+    return Table(sample, read.rows[order], fold[order], read.levels, read.classes, read.counts._asdict())

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from bagstudy import tree
 from bagstudy.estimators.base import ForestRegressor
 from bagstudy.estimators.out_of_bag import OutOfBag, Training, checksum, out_of_bag
-from bagstudy.tree.settings import require_whole
+from bagstudy.tree_settings import require_whole
 
 
 class BaggedTreesRegressor(ForestRegressor):

@@ -4,6 +4,7 @@ from dataclasses import fields
 from numbers import Integral
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -11,9 +12,9 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state, che
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from bagstudy import tree
-from bagstudy.estimators import frames
+from bagstudy.encoding import Column, Encoding
 from bagstudy.estimators.rules import write_rules
-from bagstudy.tree.settings import require_whole
+from bagstudy.tree_settings import require_whole
 
 NUMBERS = {"dtype": np.float64, "ensure_all_finite": False}
 
@@ -52,8 +53,9 @@ class ForestRegressor(RegressorMixin, BaseEstimator):
             self.n_features_in_ = X.shape[1]
         else:
             validate_data(self, X, y, skip_check_array=True)
-        categories = frames.find_categories(X, threads) if frames.is_frame(X) else None
-        x: Any = X if categories is None else frames.encode(X, categories, threads)
+        encoding = Encoding.learn(X, threads=threads) if _is_frame(X) else None
+        categories = encoding and [column.levels for column in encoding.columns]
+        x: Any = X if encoding is None else encoding.encode(X, threads)
         if not (_is_ready(x, 2) and _is_ready(y, 1)):
             x, y = check_X_y(x, y, y_numeric=True, estimator=self, **NUMBERS)
         self.categories_ = categories or [None] * x.shape[1]
@@ -69,16 +71,22 @@ class ForestRegressor(RegressorMixin, BaseEstimator):
 
     def _points(self, X: Any, threads: int = 1) -> tree.Points:
         check_is_fitted(self)
-        is_frame = frames.is_frame(X)
+        is_frame = _is_frame(X)
         if any(self.categories_) and not is_frame:
             raise ValueError("the fit had category columns, so X must be a polars or pandas frame too")
         X = validate_data(self, X, reset=False, skip_check_array=is_frame or _is_ready(X, 2), **NUMBERS)
-        return tree.points(frames.encode(X, self.categories_, threads) if is_frame else X)
+        if is_frame:
+            X = Encoding([Column(*column) for column in enumerate(self.categories_)]).encode(X, threads)
+        return tree.points(X)
 
     def _rules(self, index: int) -> str:
         check_is_fitted(self)
         names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
         return write_rules(tree.nodes(self.forest_, index), names, self.categories_, self._gaps)
+
+
+def _is_frame(table: Any) -> bool:
+    return not isinstance(table, np.ndarray) and nw.dependencies.is_into_dataframe(table)
 
 
 def _is_ready(array: Any, dimensions: int) -> bool:

@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from bagstudy.estimators.frames import Categories
 from bagstudy.tree import Node
 
 
-def write_rules(nodes: list[Node], names: Sequence[str], categories: Categories, gaps: list[bool]) -> str:
+def write_rules(
+    nodes: list[Node], names: Sequence[str], categories: list[list[Any] | None], gaps: list[bool]
+) -> str:
     """A line per branch, indented by depth. `gaps` says which features had missing values in the fit."""
     if nodes[0].value is not None:
         return f"always: {nodes[0].value:.7g}"

@@ -8,7 +8,7 @@ import numpy as np
 from bagstudy.fitting.loss import add_losses
 from bagstudy.fitting.members import Constant, Members, Predictions, Target
 from bagstudy.job import Job, Resample, ladder
-from bagstudy.sample import Split
+from bagstudy.sources.samples import Split
 
 Name = str | Resample  # "truth", "constant", "single", or the resample of a bag
 

@@ -11,7 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from bagstudy.errors import StudyError, suggest
 from bagstudy.job import Job
-from bagstudy.sample import Sample
+from bagstudy.sources.samples import Sample
 
 _METHODS = ("fit", "predict", "get_params", "set_params")
 

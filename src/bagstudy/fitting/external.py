@@ -9,11 +9,11 @@ from sklearn.utils import get_tags
 
 from bagstudy import tree
 from bagstudy.errors import StudyError
-from bagstudy.fitting.encoding import Encoder
 from bagstudy.fitting.estimators import estimator_for
 from bagstudy.fitting.members import Members, Predictions
 from bagstudy.job import Job
-from bagstudy.sample import Split
+from bagstudy.learners.indicators import Encoder
+from bagstudy.sources.samples import Split
 
 
 class EstimatorLearner:

@@ -9,7 +9,7 @@ from bagstudy import tree
 from bagstudy.fitting import resampling
 from bagstudy.fitting.members import Members, Trees
 from bagstudy.job import Job
-from bagstudy.sample import Split
+from bagstudy.sources.samples import Split
 
 
 class Learner(Protocol):

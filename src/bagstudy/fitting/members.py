@@ -8,7 +8,7 @@ import numpy as np
 
 from bagstudy import tree
 from bagstudy.job import Job
-from bagstudy.sample import Sample, Split
+from bagstudy.sources.samples import Sample, Split
 
 PREDICTIONS_AT_ONCE = 2**20
 FLOOR = 1e-3  # of the overall mean; stands in for a prediction at which the deviance would be infinite

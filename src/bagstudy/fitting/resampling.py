@@ -4,7 +4,7 @@ import numpy as np
 
 from bagstudy import streams, tree
 from bagstudy.job import Resample
-from bagstudy.sample import Split
+from bagstudy.sources.samples import Split
 
 
 def plan(split: Split, way: Resample) -> tree.Resampling:

@@ -9,7 +9,7 @@ import polars as pl
 from bagstudy.data.folds import BLOCKS
 from bagstudy.data.splits import Table
 from bagstudy.measures.estimate import Estimate, Measures, Model
-from bagstudy.sample import Sample
+from bagstudy.sources.samples import Sample
 
 FEWEST_SHOWN = 10  # rows; the report shows no smaller cell, so that it can be passed on
 BANDS = 10

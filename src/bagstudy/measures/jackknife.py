@@ -3,7 +3,7 @@
 import numpy as np
 
 from bagstudy.measures.estimate import Estimate
-from bagstudy.sample import Sample
+from bagstudy.sources.samples import Sample
 
 
 class Jackknife:

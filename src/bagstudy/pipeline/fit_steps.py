@@ -11,9 +11,9 @@ from bagstudy.data import splits as data_splits
 from bagstudy.fitting import learners, loss
 from bagstudy.job import Job
 from bagstudy.pipeline import layout, runner, specs
-from bagstudy.sample import Split
 from bagstudy.simulation import bags as simulated_bags
 from bagstudy.simulation.design import Design
+from bagstudy.sources.samples import Split
 
 
 def compile_kernels(output: Path) -> None:

@@ -14,7 +14,7 @@ from bagstudy.home import HOME, PACKAGE
 # The code behind each kind of result, as patterns in the package.
 _FITTING = (
     "compiled.py",
-    "formulas.py",
+    "study/formulas.py",
     "job.py",
     "sample.py",
     "streams.py",

@@ -13,7 +13,7 @@ def simulate(job: str, batch: str, output: Path) -> None:
 
 
 def read_table(key: str, output: Path) -> None:
-    from bagstudy.data import table  # simulations need not import DuckDB
+    from bagstudy.data import splits as table  # simulations need not import DuckDB
 
     spec = specs.read(key)
     if keys.content(spec.path) != spec.content:

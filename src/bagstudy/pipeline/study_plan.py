@@ -143,8 +143,7 @@ def _check_estimators(jobs: list[Job]) -> None:
 
 
 def _check_table(problem: Problem, path: Path, job: Job) -> tuple[int, int]:
-    from bagstudy.data.splits import check_sizes
-    from bagstudy.data.table import read_table
+    from bagstudy.data.splits import check_sizes, read_table
 
     table = read_table(problem, path)
     check_sizes(job, table)

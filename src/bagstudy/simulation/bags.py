@@ -8,9 +8,9 @@ import numpy as np
 from bagstudy.fitting.ensembles import Ensemble, Name, ensembles, judge
 from bagstudy.fitting.members import Members, Target
 from bagstudy.job import Job, Resample
-from bagstudy.sample import Sample, Split
 from bagstudy.simulation.design import Design
 from bagstudy.simulation.totals import Totals
+from bagstudy.sources.samples import Sample, Split
 
 EXAMPLES = 10  # the first replicates, whose fits the figures show
 SINGLES = 1000  # the first replicates, whose single models are also averaged with each other

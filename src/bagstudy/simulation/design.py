@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bagstudy.sample import Sample, Split
+from bagstudy.sources.samples import Sample, Split
 
 
 class Profile(NamedTuple):

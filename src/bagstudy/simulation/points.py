@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from bagstudy.sample import Sample
 from bagstudy.simulation.design import Profile
 from bagstudy.simulation.population import MOST_CELLS, Population
+from bagstudy.sources.samples import Sample
 
 SOBOL_SETS = 8  # scrambled independently, so that standard errors can cover the choice of points
 SOBOL_POINTS = 512

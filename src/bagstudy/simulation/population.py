@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from bagstudy import formulas
 from bagstudy.errors import StudyError
 from bagstudy.job import Problem
-from bagstudy.sample import Sample
 from bagstudy.simulation.features import Feature
+from bagstudy.sources.samples import Sample
+from bagstudy.study import formulas
 
 MOST_CELLS = 2**14  # a population with more cells is treated like a continuous one
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bagstudy import formulas, streams
+from bagstudy import streams
 from bagstudy.errors import StudyError
 from bagstudy.job import Job, Problem
-from bagstudy.sample import Split
 from bagstudy.simulation import points
 from bagstudy.simulation.design import Design
 from bagstudy.simulation.population import Population
+from bagstudy.sources.samples import Split
+from bagstudy.study import formulas
 
 
 def simulate(job: Job, replicates: range) -> Iterator[Design | Split]:

@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from bagstudy.families import FAMILIES, Family
 from bagstudy.job import Resample
 from bagstudy.study import limits
 from bagstudy.study.values import Distinct, Listed, Name, Number, Section, Whole, distinct, none_as_null
@@ -191,6 +192,10 @@ class Data(Section):
     """The text encoding of a CSV file, such as cp1252 or utf-16."""
     sheet: Name | None = None
     """The sheet of an xlsx file; by default the first that has one of the columns."""
+
+    @property
+    def response_family(self) -> Family:
+        return FAMILIES[self.family]
 
     @field_validator("encoding")
     @classmethod

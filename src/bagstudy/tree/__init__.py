@@ -10,8 +10,8 @@ from bagstudy.tree.fitting import fit, fit_counts
 from bagstudy.tree.forest import Forest, Node, nodes
 from bagstudy.tree.prediction import Points, points, predict_each, predict_mean
 from bagstudy.tree.resampling import Resampling, draw
-from bagstudy.tree.settings import Settings
 from bagstudy.tree.table import Table, prepare
+from bagstudy.tree_settings import Settings
 
 __all__ = [
     "Forest",

@@ -4,16 +4,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bagstudy.compiled import inline, kernel
+from bagstudy.families import DISTRIBUTIONS
+from bagstudy.threads import share
 from bagstudy.tree import streams
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, join
 from bagstudy.tree.grower import grow
 from bagstudy.tree.machine import integer
 from bagstudy.tree.pruning import prediction, prune
 from bagstudy.tree.resampling import Resampling, Tally, Urn, draw_counts
-from bagstudy.tree.settings import FAMILIES, Settings, whole_numbers
 from bagstudy.tree.table import Table
-from bagstudy.tree.threads import share
 from bagstudy.tree.workspace import RIGHT, Rules, Workspace, workspace
+from bagstudy.tree_settings import Settings, whole_numbers
 
 BATCH_NODES = 2**20  # a call into compiled code stores about so many nodes at most
 
@@ -40,15 +41,16 @@ def fit_counts(
 
 
 def _rules(table: Table, settings: Settings) -> Rules:
-    if settings.family == "poisson" and table.lowest < 0:
-        raise ValueError(f"the poisson family needs y ≥ 0, but y goes down to {table.lowest:g}")
-    if settings.family == "gamma" and table.lowest <= 0:
-        raise ValueError(f"the gamma family needs y > 0, but y goes down to {table.lowest:g}")
+    family = DISTRIBUTIONS[settings.family]
+    for end in (table.lowest, table.highest):
+        if family.support and family.support.excludes(end):
+            needed = family.support.condition.replace(">=", "≥")
+            raise ValueError(f"the {family.name} family needs y {needed}, but y reaches {end:g}")
     cells = table.order.shape[1]
     depth = cells if settings.max_depth is None else min(int(settings.max_depth), cells)
     leaves = min(cells, 2 ** min(depth, 32))
     return Rules(
-        family=FAMILIES.index(settings.family),
+        family=family.code,
         max_depth=depth,
         max_leaves=min(leaves, int(settings.max_leaf_nodes or leaves)),
         best_first=settings.max_leaf_nodes is not None,
@@ -57,7 +59,7 @@ def _rules(table: Table, settings: Settings) -> Rules:
         cp=float(settings.cp),
         prior=float(settings.shrink) ** -2,
         # The point of y's range that is nearest to 0: a large mean goes, and no small value is lost.
-        origin=min(max(0.0, table.lowest), table.highest) if settings.family == "normal" else 0.0,
+        origin=min(max(0.0, table.lowest), table.highest) if family.has_squared_loss else 0.0,
     )
 
 

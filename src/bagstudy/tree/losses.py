@@ -11,9 +11,8 @@ import math
 from typing import NamedTuple
 
 from bagstudy.compiled import inline
+from bagstudy.families.family import NORMAL, POISSON
 from bagstudy.tree.lanes import Lanes
-
-NORMAL, POISSON, GAMMA = range(3)
 
 
 class Whole(NamedTuple):

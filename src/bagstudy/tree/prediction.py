@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bagstudy.compiled import inline, kernel, step
+from bagstudy.threads import share
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, has_bit
 from bagstudy.tree.machine import aligned_zeros
 from bagstudy.tree.matrix import Matrix, entry, frozen, matrix
-from bagstudy.tree.threads import share
 
 SWEEP_BLOCK = 256  # points: their features stay in the fastest cache while all trees pass over them
 SWEEP_NODES = 200  # the most nodes of a small tree; a point's node is held in 8 bits

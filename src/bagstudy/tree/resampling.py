@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from bagstudy.compiled import kernel, step
 from bagstudy.tree import streams
 from bagstudy.tree.copies import NO_LAWS, Laws, draw_copies, tabulate
-from bagstudy.tree.settings import require_whole, whole_numbers
+from bagstudy.tree_settings import require_whole, whole_numbers
 
 NONE = np.empty(0, np.int64)
 MOST = 2**31 - 1  # counts have 32 bits

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bagstudy.compiled import inline
+from bagstudy.threads import each
 from bagstudy.tree import distinct
 from bagstudy.tree.matrix import Matrix, frozen, matrix
-from bagstudy.tree.settings import whole_numbers
-from bagstudy.tree.threads import each
+from bagstudy.tree_settings import whole_numbers
 
 HUGE = 1e60
 MOST_LEVELS = 2**16 - 1  # with one more for missing values, a bin's code has 16 bits

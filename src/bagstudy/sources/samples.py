@@ -39,3 +39,23 @@ class Split(NamedTuple):
     targets: dict[str, Sample]
     overall_mean: float  # of the population, or of the whole table
     truth: dict[str, np.ndarray] | None = None  # per target, where the true mean is known
+
+
+class RowCounts(NamedTuple):
+    """What became of a data file's rows."""
+
+    in_file: int
+    not_chosen: int  # left out by `data.where`
+    without_exposure: int  # left out, since they have neither exposure nor a response
+    repeated: int  # used, but equal to an earlier row in the response and in every feature
+
+
+class Dataset(NamedTuple):
+    """The rows of a data file that a study uses, in the file's order."""
+
+    sample: Sample
+    rows: np.ndarray  # each row's number in the file
+    levels: dict[str, list[str]]  # per feature: its levels, or none if it is a number
+    classes: list[str]  # of a categorical response, in the order of their codes
+    held_out: np.ndarray | None  # per row, if the study has a holdout
+    counts: RowCounts

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import TypeVar
 
-from bagstudy.tree.settings import require_whole
+from bagstudy.tree_settings import require_whole
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

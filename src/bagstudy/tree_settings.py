@@ -7,7 +7,7 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-FAMILIES = ("normal", "poisson", "gamma")
+from bagstudy.families import DISTRIBUTIONS
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Settings:
     shrink: float = 1.0
 
     def __post_init__(self) -> None:
-        if self.family not in FAMILIES:
-            raise ValueError(f"family must be one of {', '.join(FAMILIES)}, not {self.family!r}")
+        if self.family not in DISTRIBUTIONS:
+            raise ValueError(f"family must be one of {', '.join(DISTRIBUTIONS)}, not {self.family!r}")
         if self.max_depth is not None:
             require_whole("max_depth", self.max_depth, 0)
         if self.max_leaf_nodes is not None:

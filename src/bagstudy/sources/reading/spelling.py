@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from bagstudy.errors import StudyError
-from bagstudy.formulas import quoted
+from bagstudy.study.formulas import quoted
 
 _OTHER_DATE = (  # 31/12/2024 or 31 Dec 2024; 2024/12/31; Dec 31, 2024
     r"^(\d{1,2}[-/. ]+(\d{1,2}|\p{L}{3,})[-/., ]+\d{2,4}"

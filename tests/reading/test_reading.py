@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 from running import plan, write_study
 
-from bagstudy.data.table import read_table
+from bagstudy.data.splits import read_table
 from bagstudy.errors import StudyError
 
 RNG = np.random.default_rng(0)

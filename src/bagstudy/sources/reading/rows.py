@@ -1,38 +1,35 @@
 """Which rows a study can use."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
-from bagstudy.data.reading import ROW
 from bagstudy.errors import StudyError
-from bagstudy.formulas import quoted
+from bagstudy.sources.reading.files import ROW
+from bagstudy.study.formulas import quoted
+from bagstudy.study.schema import Data
 
 
-def usable(table: pl.DataFrame, data: dict[str, Any], group: list[str]) -> pl.DataFrame:
+def usable(table: pl.DataFrame, data: Data, group: list[str]) -> pl.DataFrame:
     """Leave out the rows without exposure and response, and stop at any that no model could fit."""
-    y, family = pl.col(data["response"]), data["family"]
-    response = quoted(data["response"])
+    y, family = pl.col(data.response), data.response_family
+    response = quoted(data.response)
     faults = [(y.is_null(), "no response", f"{response} IS NOT NULL")]
-    if data.get("exposure"):
-        w, exposure = pl.col(data["exposure"]), quoted(data["exposure"])
+    if data.exposure:
+        w, exposure = pl.col(data.exposure), quoted(data.exposure)
         table = table.filter(~((w == 0) & (y == 0)).fill_null(False))
-        what = "a claim but no exposure" if family == "poisson" else "a response but no exposure"
+        what = "a claim but no exposure" if family.counts_events else "a response but no exposure"
         faults += [(w.is_null() | (w < 0), "a missing or negative exposure", f"{exposure} > 0")]
         faults += [(w == 0, what, f"{exposure} > 0")]
-    if family == "poisson":
-        faults += [(y < 0, "a negative count", f"{response} >= 0")]
-    if family == "gamma":
-        faults += [(y <= 0, "a response of 0 or less, which the gamma family cannot take", f"{response} > 0")]
+    if support := family.support:
+        faults += [(support.excludes(y), support.fault, f"{response} {support.condition}")]
     if len(group) == 1:
         faults += [(pl.col(group).is_null(), "no group", f"{quoted(group[0])} IS NOT NULL")]
     for name in (name for name, kind in table.schema.items() if kind.is_float()):
         condition = f"({quoted(name)} IS NULL OR ABS({quoted(name)}) < 1e100)"
         faults += [(pl.col(name).abs() >= 1e100, f"an infinite {name!r}", condition)]
     for fault, what, condition in faults:
-        refuse(table.filter(fault)[ROW], what, condition, data.get("where"))
-    if family != "categorical":
+        refuse(table.filter(fault)[ROW], what, condition, data.where)
+    if not family.has_classes:
         _refuse_total(table, data)
     return table
 
@@ -50,14 +47,14 @@ def refuse(rows: pl.Series, what: str, condition: str, where: str | None) -> Non
     )
 
 
-def _refuse_total(table: pl.DataFrame, data: dict[str, Any]) -> None:
-    y = table[data["response"]].to_numpy()
+def _refuse_total(table: pl.DataFrame, data: Data) -> None:
+    y = table[data.response].to_numpy()
     if (
         np.count_nonzero(y) > 5
         and np.isclose(y[-1], y[:-1].sum(), rtol=1e-4)
         and abs(y[-1]) > abs(y[:-1]).max()
     ):
         raise StudyError(
-            f"the last row ({table[-1, ROW]}) holds the total of {data['response']!r}, not an observation. "
+            f"the last row ({table[-1, ROW]}) holds the total of {data.response!r}, not an observation. "
             "Delete it, or leave it out with data.where."
         )

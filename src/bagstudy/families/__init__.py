@@ -1,0 +1,15 @@
+"""The families of response distributions. A family sets the loss, the valid responses and the link."""
+
+from bagstudy.families.categorical import Categorical
+from bagstudy.families.family import Distribution, Family
+from bagstudy.families.gamma import Gamma
+from bagstudy.families.normal import Normal
+from bagstudy.families.poisson import Poisson
+
+__all__ = ["DISTRIBUTIONS", "FAMILIES", "Distribution", "Family"]
+
+FAMILIES: dict[str, Family] = {
+    family.name: family for family in (Normal(), Poisson(), Gamma(), Categorical())
+}
+# The families of a numeric response. Only these can be simulated, or fitted by the compiled tree.
+DISTRIBUTIONS = {name: family for name, family in FAMILIES.items() if isinstance(family, Distribution)}

@@ -1,0 +1,71 @@
+"""What the rest of the package may ask of a family."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+NORMAL, POISSON, GAMMA, CATEGORICAL = range(4)  # the codes by which compiled losses know the families
+
+
+class Support(NamedTuple):
+    """The responses that a family can take."""
+
+    excludes: Callable[[Any], Any]  # true where a number, an array or a polars expression is outside
+    condition: str  # completes a SQL condition on the response, such as ">= 0"
+    fault: str  # completes "3 rows have …"
+
+
+@dataclass(frozen=True)
+class Family(ABC):
+    name: ClassVar[str]
+    code: ClassVar[int]
+    loss_name: ClassVar[str]
+    support: ClassVar[Support | None] = None  # None if every response is valid
+    has_classes: ClassVar[bool] = False  # then a bag takes the majority vote of its members, not their mean
+    has_squared_loss: ClassVar[bool] = False
+    has_positive_mean: ClassVar[bool] = False  # then a prediction of 0 or less has an infinite loss
+    counts_events: ClassVar[bool] = False  # then the response is a number of claims, which has no unit
+
+    def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        """The loss of each prediction, per unit of exposure. The last axis of `mu` runs along `y`."""
+        from bagstudy.families import deviances  # planning does without numba
+
+        return deviances.each(self.code, y, mu)
+
+    def constant(self, y: np.ndarray, weight: np.ndarray) -> float:
+        """The one prediction that has the lowest loss on these rows."""
+        return float(np.average(y, weights=weight))
+
+    @abstractmethod
+    def glm(self, y: np.ndarray, weight: np.ndarray) -> Any:
+        """An unfitted linear model on the usual link. A slight ridge keeps a level without claims finite."""
+
+
+class Distribution(Family):
+    """A family of numeric responses. `dispersion` is the value of the scenario's key `dispersion_key`."""
+
+    dispersion_key: ClassVar[str | None] = None
+    valid_means: ClassVar[str]  # completes "A mean must be …"
+
+    @abstractmethod
+    def allows_mean(self, mean: np.ndarray) -> np.ndarray:
+        """Whether a response can be drawn around each of these means."""
+
+    @abstractmethod
+    def draw(self, mean: np.ndarray, dispersion: float, rng: np.random.Generator) -> np.ndarray:
+        """One response for each mean."""
+
+    @abstractmethod
+    def variance(self, mean: float, dispersion: float) -> float:
+        """The variance of a response with this mean."""
+
+    @abstractmethod
+    def residual_error(self, mean: np.ndarray, dispersion: float) -> np.ndarray:
+        """The true model's expected loss at each of these means."""
+
+    def probabilities(self, mean: np.ndarray) -> np.ndarray | None:
+        """P(Y = 0), P(Y = 1), … for each mean, if the response takes few enough values to list."""
+        return None

@@ -1,0 +1,36 @@
+"""Positive amounts with variance μ² / shape, under the gamma deviance 2·(y / μ − 1 − ln(y / μ))."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from bagstudy.families.family import GAMMA, Distribution, Support
+
+
+class Gamma(Distribution):
+    name, code, loss_name = "gamma", GAMMA, "gamma deviance"
+    support = Support(lambda y: y <= 0, "> 0", "a response of 0 or less, which the gamma family cannot take")
+    has_positive_mean = True
+    dispersion_key, valid_means = "shape", "finite and positive"
+
+    def glm(self, y: np.ndarray, weight: np.ndarray) -> Any:
+        from sklearn.linear_model import GammaRegressor
+
+        return GammaRegressor(alpha=1 / weight.sum(), solver="newton-cholesky", tol=1e-8)
+
+    def allows_mean(self, mean: np.ndarray) -> np.ndarray:
+        return (mean > 0) & (mean < 1e100)
+
+    def draw(self, mean: np.ndarray, dispersion: float, rng: np.random.Generator) -> np.ndarray:
+        """A small shape gives draws that round to 0, where the deviance is infinite, so they are raised."""
+        return np.maximum(rng.gamma(dispersion, mean / dispersion), mean * 1e-300)
+
+    def variance(self, mean: float, dispersion: float) -> float:
+        return mean**2 / dispersion
+
+    def residual_error(self, mean: np.ndarray, dispersion: float) -> np.ndarray:
+        """2·(ln shape − ψ(shape)), whatever the mean."""
+        from scipy.special import digamma
+
+        return np.full(len(mean), 2 * (math.log(dispersion) - digamma(dispersion)))

@@ -1,0 +1,46 @@
+"""Counts, under the Poisson deviance 2·(y·ln(y / μ) − y + μ)."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from bagstudy.families.family import POISSON, Distribution, Support
+
+
+class Poisson(Distribution):
+    name, code, loss_name = "poisson", POISSON, "Poisson deviance"
+    support = Support(lambda y: y < 0, ">= 0", "a negative count")
+    has_positive_mean = counts_events = True
+    valid_means = "finite (below 1e15) and not negative"
+
+    def glm(self, y: np.ndarray, weight: np.ndarray) -> Any:
+        from sklearn.linear_model import PoissonRegressor
+
+        return PoissonRegressor(alpha=1 / weight.sum(), solver="newton-cholesky", tol=1e-8)
+
+    def allows_mean(self, mean: np.ndarray) -> np.ndarray:
+        return (mean >= 0) & (mean < 1e15)
+
+    def draw(self, mean: np.ndarray, dispersion: float, rng: np.random.Generator) -> np.ndarray:
+        return rng.poisson(mean).astype(float)
+
+    def variance(self, mean: float, dispersion: float) -> float:
+        return mean
+
+    def residual_error(self, mean: np.ndarray, dispersion: float) -> np.ndarray:
+        """2·(E[Y ln Y] − μ ln μ), summed outright for small means and by its series for large ones."""
+        small, large = np.clip(mean, 1e-300, 100), np.maximum(mean, 100)
+        probabilities = _mass(small)
+        y = np.arange(1, probabilities.shape[1])
+        summed = 2 * ((probabilities[:, 1:] * (y * np.log(y))).sum(axis=1) - small * np.log(small))
+        return np.where(mean < 100, summed, 1 + 1 / (6 * large) + 1 / (6 * large**2) + 19 / (60 * large**3))
+
+    def probabilities(self, mean: np.ndarray) -> np.ndarray | None:
+        return _mass(mean) if mean.max() < 20 else None
+
+
+def _mass(mean: np.ndarray) -> np.ndarray:
+    """P(Y = 0), P(Y = 1), … for each mean, until what is left is below rounding."""
+    counts = np.arange(1, int(mean.max() + 9 * math.sqrt(mean.max()) + 9))
+    return np.cumprod(np.column_stack([np.exp(-mean), mean[:, None] / counts]), axis=1)

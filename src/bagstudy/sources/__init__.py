@@ -1,0 +1,1 @@
+"""Where rows come from: a population that is simulated, or a table that is read and split."""
