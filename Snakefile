@@ -7,12 +7,6 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-# Study files named on the command line are relative to the current folder, the shipped ones to this file.
-STUDY_FOLDER = Path() if "studies" in config else Path(workflow.basedir)
-
-
-configfile: Path(workflow.basedir, "config/config.yaml")
-
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/prepare.smk"
@@ -24,17 +18,13 @@ include: "workflow/rules/report.smk"
 rule all:
     default_target: True
     input:
-        plan.results(),
+        plan.targets(),
     message:
         "All results are up to date"
 
 
-onstart:
-    housekeeping.write_specs(plan)
-
-
 onsuccess:
-    housekeeping.tidy(plan)
+    plan.tidy()
 
 
 onerror:

@@ -2,4 +2,4 @@
 
 from bagstudy.pipeline import runner
 
-runner.run("report_steps", "claims")
+runner.run("bagstudy.pipeline.claims_step", "claims")

@@ -2,4 +2,4 @@
 
 from bagstudy.pipeline import runner
 
-runner.run("report_steps", "collect_figures")
+runner.run("bagstudy.pipeline.gather_step", "collect_figures")

@@ -2,4 +2,4 @@
 
 from bagstudy.pipeline import runner
 
-runner.run("report_steps", "draw")
+runner.run("bagstudy.pipeline.draw_step", "draw")

@@ -2,4 +2,4 @@
 
 from bagstudy.pipeline import runner
 
-runner.run("fit_steps", "fit_bootstrap")
+runner.run("bagstudy.pipeline.fit_steps", "fit_bootstrap")

@@ -1,5 +1,5 @@
-"""Read a data file and deal its rows into folds."""
+"""Deal the rows of a table, which planning has read and checked, into folds and blocks."""
 
 from bagstudy.pipeline import runner
 
-runner.run("source_steps", "read_table")
+runner.run("bagstudy.pipeline.source_steps", "read_table")

@@ -2,4 +2,4 @@
 
 from bagstudy.pipeline import runner
 
-runner.run("report_steps", "render")
+runner.run("bagstudy.pipeline.render_step", "render")

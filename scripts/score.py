@@ -2,4 +2,4 @@
 
 from bagstudy.pipeline import runner
 
-runner.run("fit_steps", "score")
+runner.run("bagstudy.pipeline.fit_steps", "score")

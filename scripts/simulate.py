@@ -2,4 +2,4 @@
 
 from bagstudy.pipeline import runner
 
-runner.run("source_steps", "simulate")
+runner.run("bagstudy.pipeline.source_steps", "simulate")

@@ -2,4 +2,4 @@
 
 from bagstudy.pipeline import runner
 
-runner.run("measure_steps", "summarise")
+runner.run("bagstudy.pipeline.summary_step", "summarise")

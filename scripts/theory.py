@@ -2,4 +2,4 @@
 
 from bagstudy.pipeline import runner
 
-runner.run("measure_steps", "theory")
+runner.run("bagstudy.pipeline.theory_step", "theory")

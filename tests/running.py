@@ -1,7 +1,9 @@
 """Two ways to run studies in tests: the steps in this process, and real Snakemake."""
 
+import importlib
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -12,8 +14,9 @@ import yaml
 
 from bagstudy import storage
 from bagstudy.home import HOME
-from bagstudy.pipeline import fit_steps, housekeeping, layout, measure_steps, report_steps, source_steps
+from bagstudy.pipeline import keys, layout
 from bagstudy.pipeline.plan import Plan
+from bagstudy.pipeline.study_plan import FIT_RULES
 from bagstudy.study import syntax
 
 BAGSTUDY = [str(Path(sys.executable).with_name("bagstudy"))]
@@ -39,22 +42,18 @@ def shipped(name, **changes):
 
 
 def plan(*paths, seed=1, cores=1):
-    return Plan({"studies": [str(path) for path in paths], "seed": seed}, Path(), lambda: cores)
+    return Plan({"studies": [str(path) for path in paths], "seed": seed}, lambda: cores)
 
 
 def run_steps(studies, seed=1, report=False):
     """Runs the studies, given by name, in the current folder. Returns each one's cases."""
     planned = plan(*(write_study(name, study) for name, study in studies.items()), seed=seed)
-    housekeeping.write_specs(planned)
-    for key in planned.tables:
-        source_steps.read_table(key, layout.TABLES / key)
-    for job, batches in planned.batches.items():
-        for units in batches:
-            _run_batch(planned, job, units)
-    for name in studies:
-        measure_steps.summarise(planned.keys["summarise", name], layout.summary(name), estimates_path(name))
-    if report:
-        _present(planned)
+    planned.prepare()
+    for rule, *arguments in steps(planned, report):
+        if rule == "draw":
+            shutil.rmtree(layout.figures(planned.specs[arguments[0]].study), ignore_errors=True)
+        module = re.search(r'run\("([\w.]+)"', keys.script(rule).read_text())[1]
+        getattr(importlib.import_module(module), rule)(*arguments)
     return {name: storage.load(layout.summary(name)) for name in studies}
 
 
@@ -62,35 +61,16 @@ def run_case(study, seed=1):
     return run_steps({"study": study}, seed)["study"][0]
 
 
-def _run_batch(planned, job, units):
-    batch, table = layout.batch_name(units), planned.owner[job].table
-    rows, single, members, bags, scores = (
-        layout.batch_file(job, units, kind) for kind in ("samples", "single", "members", "bags", "scores")
-    )
-    if table:
-        rows = layout.TABLES / table[0]
-    else:
-        source_steps.simulate(job, batch, rows)
-    fit_steps.fit_single(job, batch, single, rows)
-    fitted = [single]
-    if planned.cost(job).job.resamples:
-        fit_steps.fit_bootstrap(job, batch, members, rows)
-        fitted.append(members)
-    fit_steps.aggregate(job, batch, bags, rows, *fitted)
-    fit_steps.score(job, batch, scores, rows, *fitted)
-
-
-def _present(planned):
-    keys, whole = planned.keys, layout.OVERVIEW
-    if planned.parts:
-        measure_steps.theory(
-            keys["theory", whole], layout.THEORY, Path("functionals.csv"), Path("bootstrap.csv")
-        )
-    report_steps.claims(keys["claims", whole], layout.LEDGER, layout.CLAIMS, Path("comparisons.csv"))
-    for name in [whole, *planned.studies]:
-        report_steps.draw(keys["draw", name], layout.figures(name))
-    report_steps.collect_figures(layout.FIGURES_DONE, *map(layout.figures, [whole, *planned.studies]))
-    report_steps.render(keys["render", whole], layout.REPORT)
+def steps(planned, report=True):
+    """Each job of a run as its rule and arguments, in an order that works."""
+    for study in planned.studies.values():
+        yield from (("read_table", key) for key, source in study.rows.items() if source.is_shared)
+        for job, spec in study.fits.items():
+            rules = ["simulate"] * (not spec.shared) + FIT_RULES
+            for batch in planned.batches[job]:
+                yield from ((rule, job, layout.batch_name(batch)) for rule in rules)
+    for wanted in ["summarise"] + ["theory", "claims", "draw", "collect_figures", "render"] * report:
+        yield from ((rule, key) for (rule, _), key in planned.keys.items() if rule == wanted)
 
 
 def estimates_path(name):

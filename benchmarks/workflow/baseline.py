@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
-from bagstudy.job import Job
+from bagstudy.bagging import Job
 from bagstudy.sources.samples import Sample
 
 CRITERIA = {"normal": "squared_error", "poisson": "poisson"}

@@ -12,11 +12,11 @@ from baseline import seconds_per_training_set
 from timing import DOCUMENTS, INTERFACES, Used, run, scratch, shipped
 
 from bagstudy import storage
+from bagstudy.documents.theory import FUNCTIONALS
 from bagstudy.functionals import Functional
-from bagstudy.measures.theory import FUNCTIONALS
 from bagstudy.pipeline import layout
 from bagstudy.pipeline.plan import Plan
-from bagstudy.simulation.population import Population
+from bagstudy.sources.populations.population import Population
 from bagstudy.starter import made_up_portfolio
 
 FIRST_STUDY = {"first": shipped("examples/scenario")}

@@ -8,12 +8,11 @@ from sklearn.linear_model import LinearRegression, PoissonRegressor
 from sklearn.metrics import mean_poisson_deviance
 from sklearn.tree import DecisionTreeClassifier
 
-from bagstudy.data import folds
+from bagstudy.averaging import growing_bag
 from bagstudy.errors import StudyError
-from bagstudy.fitting.loss import growing_bag
-from bagstudy.learners.indicators import Encoder
+from bagstudy.learners.indicators import Indicators
 from bagstudy.measures.diagnostics import gini
-from bagstudy.measures.estimate import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, Model
+from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, Model
 from bagstudy.pipeline import layout
 from bagstudy.report import advice
 from bagstudy.sources.samples import Sample
@@ -110,7 +109,7 @@ def test_baselines_and_estimators_get_weights_and_encoded_categories(folder):
 
 def test_sparse_and_dense_encodings_agree():
     x = np.array([[1.0, 2], [np.nan, 0], [3, np.nan]])
-    encoder = Encoder(x, np.array([0, 3]), fill=True, standardise=False)
+    encoder = Indicators(x, np.array([0, 3]), fill=True, standardise=False)
     expected = [[1, 0, 0, 0, 1], [2, 1, 1, 0, 0], [3, 0, 0, 0, 0]]
     assert encoder.dense(x).tolist() == encoder.sparse(x).toarray().tolist() == expected
 
@@ -153,7 +152,7 @@ def test_a_smooth_signal_shows_a_gain(folder):
         )
     )
     assert advice.headline(case) == "Bagging helps on this table."
-    assert {pick.single.learner for pick in case.facts["choices"]} == {"deep"}
+    assert {pick.single.learner for pick in case.choices} == {"deep"}
     assert case.get(CHOSEN_BAG, "refit_shift").value < case.get(CHOSEN_SINGLE, "refit_shift").value
 
 
@@ -167,7 +166,7 @@ def test_held_out_responses_have_no_say_in_any_prediction_or_choice(folder):
     results = []
     for rows in (table, table.with_columns(y=pl.when(pl.col("z") > 0).then(-5 * pl.col("y")).otherwise("y"))):
         case = run_case(study(rows, NUMBERS, **keys))
-        results.append((case.facts["choices"], pl.read_parquet("results/study/predictions.parquet").rows()))
+        results.append((case.choices, pl.read_parquet("results/study/predictions.parquet").rows()))
     assert results[0] == results[1]
 
 
@@ -200,8 +199,8 @@ def test_severity_is_cost_per_claim(folder):
     rng = np.random.default_rng(2)
     table = PORTFOLIO.with_columns(cost=pl.Series(rng.gamma(2, 500, 4000)) * pl.col("claims"))
     case = run_case(study(table, CLAIMS | {"family": "gamma", "response": "cost", "exposure": "claims"}))
-    assert case.facts["without_exposure"] == (table["claims"] == 0).sum()
-    assert case.facts["mean"] == pytest.approx(table["cost"].sum() / table["claims"].sum())
+    assert case.counts.without_exposure == (table["claims"] == 0).sum()
+    assert case.mean == pytest.approx(table["cost"].sum() / table["claims"].sum())
 
 
 def test_classes_are_voted_on_by_scikit_learns_trees(folder):
@@ -226,10 +225,9 @@ def test_classes_are_voted_on_by_scikit_learns_trees(folder):
 
 def test_a_vote_is_the_majority_and_not_the_mean():
     members = np.array([[0.0, 2], [2, 1], [2, 0]])
-    (*_, (bag, heard)) = growing_bag(
-        "categorical", members, np.array([3]), np.array([[1, 1], [1, 1], [1, 0]], bool)
-    )
-    assert (bag.tolist(), heard.tolist()) == ([2, 1], [3, 2])
+    counted = np.array([[1, 1], [1, 1], [1, 0]], bool)
+    ((bag, behind),) = growing_bag(members, counted, [3], np.array([0.5, 0.3, 0.2]))
+    assert (bag.tolist(), behind.tolist()) == ([2, 1], [3, 2])
 
 
 def test_folds_are_stratified():
@@ -238,7 +236,7 @@ def test_folds_are_stratified():
         PORTFOLIO["claims"].to_numpy() / PORTFOLIO["exposure"].to_numpy(),
         PORTFOLIO["exposure"].to_numpy(),
     )
-    fold = folds.deal(sample, 5, np.random.default_rng(0))
+    fold = sample.deal(5, np.random.default_rng(0))
     assert np.ptp(np.bincount(fold)) == 0
     assert np.ptp(np.bincount(fold, PORTFOLIO["claims"] > 0)) <= 1
 

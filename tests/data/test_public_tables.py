@@ -4,7 +4,7 @@ import pytest
 from running import run_case, run_steps
 
 from bagstudy.errors import StudyError
-from bagstudy.measures.estimate import CONSTANT
+from bagstudy.measures.models import CONSTANT
 from bagstudy.report import advice
 
 # From R's rpart: depth, leaf, split and cp; then the mean Poisson deviance × 100 on the two samples.

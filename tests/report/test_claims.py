@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from running import LINE, run_case
 
-from bagstudy import wording
-from bagstudy.claims import detra, ledger, rule, slides, theory
-from bagstudy.claims.rule import Check, Comparison
-from bagstudy.measures.bootstrap import Bootstrap
-from bagstudy.measures.estimate import Estimate
-from bagstudy.measures.theory import FUNCTIONALS, MEASURES, SIZES, WAYS, Theory
+from bagstudy.documents.bootstrap import Bootstrap
+from bagstudy.documents.claims import detra_claims as detra
+from bagstudy.documents.claims import ledger
+from bagstudy.documents.claims import slides_claims as slides
+from bagstudy.documents.claims import theory_claims as theory
+from bagstudy.documents.claims.verdicts import Check, Comparison, outcome
+from bagstudy.documents.theory import FUNCTIONALS, MEASURES, SCHEMES, SIZES, Theory
+from bagstudy.measures.estimate import Change, Estimate
+from bagstudy.report import wording
 
 
 def measured(value, se):
@@ -44,7 +47,7 @@ def test_the_rule(kind, values, expected):
 
 
 def test_finding_no_difference_is_not_equality():
-    assert rule.outcome("equality", Comparison("", measured(0, 100), margin=10), 1) == "inconclusive"
+    assert outcome("equality", Comparison("", measured(0, 100), margin=10), 1) == "inconclusive"
 
 
 def test_comparisons_are_counted_over_all_cases_of_a_claim():
@@ -122,7 +125,7 @@ def test_a_failure_says_where_by_how_much_and_why(steady):
     ],
 )
 def test_a_check_notices_when_its_figure_is_wrong(steady, monkeypatch, claim, kind, measure, shift):
-    monkeypatch.setitem(steady.facts, "signal", True)
+    monkeypatch.setattr(steady, "has_signal", True)
 
     def found():
         return verdicts([*detra.example("s", steady), *slides.stumps("s", steady)])[claim]
@@ -136,8 +139,8 @@ def test_a_check_notices_when_its_figure_is_wrong(steady, monkeypatch, claim, ki
 
 def test_claims_about_resample_sizes_can_fail(folder):
     """Members that see all rows but one are the single tree again, and gain nothing from averaging."""
-    ways = [{"replace": False, "fraction": 0.5}, {"replace": False, "fraction": 0.99}]
-    case = run_case(LINE | {"replicates": 100, "bagging": {"trees": 20, "resamples": ways}})
+    resamples = [{"replace": False, "fraction": 0.5}, {"replace": False, "fraction": 0.99}]
+    case = run_case(LINE | {"replicates": 100, "bagging": {"trees": 20, "resamples": resamples}})
     assert verdicts(slides.larger_resamples([("s", case)])) == {"S7": {"contradicted"}}
 
 
@@ -157,11 +160,11 @@ def test_the_two_ways_differ_on_a_tiny_sample(folder):
 
 def test_the_theory_fails_for_effects_of_another_order_and_sign():
     effects = {
-        (name, measure, n, way): Estimate(-(1 + way.replace) / n) * measured(1, 0.001)
+        (name, measure, n, resample): Estimate(-(1 + resample.replace) / n) * measured(1, 0.001)
         for name in FUNCTIONALS
         for measure in MEASURES
         for n in SIZES
-        for way in WAYS
+        for resample in SCHEMES
     }
     found = verdicts(theory.checks(Theory(effects)))
     assert found == {
@@ -182,4 +185,4 @@ def test_another_share_of_rows_contradicts_the_note():
     ("new", "words"), [(5, "50% lower than"), (10.5, "not clearly different from"), (20, "100% higher than")]
 )
 def test_words_follow_the_results(new, words):
-    assert wording.change(measured(new, 1), Estimate(10)) == words
+    assert wording.change(Change.between(measured(new, 1), Estimate(10))) == words

@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 from running import LINE, run_steps, shipped
 
 from bagstudy import storage
-from bagstudy.claims.statements import STATEMENTS
+from bagstudy.documents.claims.statements import STATEMENTS
 from bagstudy.pipeline import layout
 from bagstudy.starter import made_up_portfolio
 
@@ -103,7 +103,7 @@ def test_every_formula_is_typeset(page):
     assert all(typeset and width > 3 and "\\" not in text for typeset, width, text in formulas)
 
 
-@pytest.mark.parametrize(("control", "label"), [("trees", "1"), ("way", "11.1% with replacement")])
+@pytest.mark.parametrize(("control", "label"), [("trees", "1"), ("resample", "11.1% with replacement")])
 def test_the_controls_move_the_fit_and_its_error(page, control, label):
     figure = page.locator("#stumps-explorer")
 

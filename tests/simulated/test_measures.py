@@ -5,11 +5,12 @@ from running import LINE, estimates, estimates_path, run_case, run_steps
 from scipy import stats
 from sklearn.metrics import mean_gamma_deviance, mean_poisson_deviance, mean_squared_error
 
-from bagstudy.fitting.loss import add_losses
-from bagstudy.job import Problem, ladder
-from bagstudy.measures.estimate import CONSTANT, TRUTH, Estimate, Model
+from bagstudy.bagging import bag_sizes
+from bagstudy.families import FAMILIES
+from bagstudy.families.deviances import add_bag_losses
+from bagstudy.measures.estimate import Estimate
+from bagstudy.measures.models import CONSTANT, TRUTH, Model
 from bagstudy.pipeline import batches
-from bagstudy.simulation.population import Population
 
 # With one level and nothing to split on, a tree is the sample mean, whose moments are known exactly.
 MEAN = LINE | {
@@ -43,15 +44,17 @@ def test_the_bagged_mean_has_its_closed_form(folder):
     assert near(case.get(case.single(), "variance"), between)
     assert near(case.get(case.single(), "training_error"), 4 - between)
     assert near(case.get(Model("tree", "independent", None, 5), "variance"), between / 5)
-    for way, within in zip(case.job.resamples, [4 * (n - 1) / n / 5, 4 / 3 - 4 / n], strict=True):
-        member = case.member(way=way)
+    for resample, within in zip(case.bagging.resamples, [4 * (n - 1) / n / 5, 4 / 3 - 4 / n], strict=True):
+        member = case.member(resample=resample)
         assert near(case.get(member, "within_variance"), within)
         assert near(case.get(member, "rho"), between / (between + within))
         assert near(case.get(member, "limit_excess_error"), between)
         assert near(case.get(member, "squared_bias"), 0)
-        for b in ladder(trees):
-            assert near(case.get(case.bag(way=way, trees=b), "variance"), between + within / b)
-            assert near(case.get(case.bag(way=way, trees=b), "validation_error_vs_single"), within / b)
+        for b in bag_sizes(trees):
+            assert near(case.get(case.bag(resample=resample, trees=b), "variance"), between + within / b)
+            assert near(
+                case.get(case.bag(resample=resample, trees=b), "validation_error_vs_single"), within / b
+            )
 
 
 def test_intervals_cover_known_values_at_their_nominal_rate(folder):
@@ -150,12 +153,9 @@ def test_the_deviance_bias_of_an_unbiased_learner_is_nil(folder):
 
 @pytest.mark.parametrize("mean", [0.0, 0.1, 7, 99, 101, 5000])
 def test_the_poisson_residual_error(mean):
-    settings = {"features": {"x": {"uniform": [0, 1]}}, "scenario": {"mean": "1"}}
     y = np.arange(1, 6000)
     exact = 2 * stats.poisson.pmf(y, mean) @ (y * np.log(y / mean)) if mean else 0
-    assert Population(Problem(0, "poisson", "s", 1, settings)).residual_error(
-        np.array([mean])
-    ) == pytest.approx([exact], rel=1e-7)
+    assert FAMILIES["poisson"].residual_error(np.array([mean]), 1) == pytest.approx([exact], rel=1e-7)
 
 
 def test_samples_without_a_claim_give_finite_results(folder):
@@ -179,9 +179,9 @@ def test_staged_losses_equal_scikit_learns(family, metric):
     members, weight, blocks = rng.gamma(3, size=(7, 3000)), rng.random(3000), np.repeat([0, 2], [2500, 500])
     y = rng.poisson(2, 3000) + 0.5 * (family == "gamma")
     totals = np.zeros((2, 2, 3))
-    assert add_losses(family, members, y, weight, blocks, np.array([2, 7]), totals) == pytest.approx(
-        members.mean(axis=0)
-    )
+    assert add_bag_losses(
+        FAMILIES[family].code, members, y, weight, blocks, np.array([2, 7]), totals
+    ) == pytest.approx(members.mean(axis=0))
     for block in (0, 2):
         rows = blocks == block
         loss = lambda p: metric(y[rows], p[rows], sample_weight=weight[rows]) * weight[rows].sum()  # noqa: B023, E731

@@ -96,7 +96,7 @@ def test_sizes_as_people_type_them(folder, size):
 def test_yes_is_a_level_and_also_a_truth_value(folder):
     study = load_study(edited("replace: true", "replace: no"))
     assert study.features["sport"].levels == ["yes", "no"]
-    assert study.bagging.ways == ((False, 1.0),)
+    assert study.bagging.bags.resamples == ((False, 1.0),)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -107,7 +107,7 @@ def test_a_file_saved_on_windows(folder, encoding):
 
 def test_matched_g_gives_both_ways(folder):
     study = load_study(edited("resamples: [{replace: true, fraction: 1}]", "matched_g: [1/4, 4]"))
-    assert study.bagging.ways == ((True, 4), (False, 0.8), (True, 0.25), (False, 0.2))
+    assert study.bagging.bags.resamples == ((True, 4), (False, 0.8), (True, 0.25), (False, 0.2))
 
 
 @pytest.mark.parametrize(

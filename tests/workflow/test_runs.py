@@ -22,7 +22,7 @@ from running import (
 )
 
 from bagstudy.home import HOME
-from bagstudy.pipeline import keys, layout
+from bagstudy.pipeline import imports, layout
 from bagstudy.starter import made_up_portfolio
 
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
@@ -92,7 +92,7 @@ def test_a_new_formula_or_seed_refits(done):
     ("file", "expected"),
     [
         ("reports/templates/simulated.html.j2", {"render": 1}),
-        ("src/bagstudy/charts/style.py", {"draw": 2, "collect_figures": 1, "render": 1}),
+        ("src/bagstudy/report/charts/style.py", {"draw": 2, "collect_figures": 1, "render": 1}),
         ("src/bagstudy/measures/simulated.py", PRESENT | {"summarise": 1}),
         ("src/bagstudy/tree/grower.py", BATCH | PRESENT | {"summarise": 1, "compile_kernels": 1}),
     ],
@@ -115,7 +115,7 @@ def test_an_edit_to_an_estimator_or_to_what_it_imports_gives_new_keys(folder):
     for edited in ("unrelated.py", "own_model.py", "parts.py"):
         with Path(edited).open("a") as file:
             file.write("\n")
-        keys.estimator_code.cache_clear()
+        imports.imported_by.cache_clear()
         seen.append(set(plan(path).owner))
     assert seen[0] == seen[1] != seen[2] != seen[3]
 

@@ -10,8 +10,11 @@ from snakemake_executor_plugin_slurm_jobstep import Executor as JobStepExecutor
 from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
 
 from bagstudy.errors import StudyError
-from bagstudy.pipeline import cost, housekeeping, keys, layout, progress
+from bagstudy.home import HOME
+from bagstudy.pipeline import cost, keys, layout, progress
 from bagstudy.pipeline.plan import Plan
+
+ENVIRONMENT = HOME / "environment.yml"
 
 
 def local_cores():
@@ -19,15 +22,37 @@ def local_cores():
     return workflow.resource_settings.cores if workflow.local_exec else None
 
 
+# An output of a fixed name has a stamp as input, which is named by the key of all that the output is made
+# from. Making one removes the one before, so the output is remade whenever its key changes.
+rule stamp:
+    output:
+        layout.STAMPS / "{folder}" / "{key}",
+    log:
+        layout.LOGS / "stamp" / "{folder}-{key}.log",
+    priority: 9
+    localrule: True
+    conda:
+        ENVIRONMENT
+    message:
+        "Noting what has changed"
+    shell:
+        '(rm -f "$(dirname {output:q})"/* && touch {output:q}) &> {log:q}'
+
+
+# Where a workflow that uses this one as a module has put its files, by its `prefix`.
+ROOT = Path(rules.stamp.output[0]).parents[len(layout.STAMPS.parts) + 1]
+
 try:
-    plan = Plan(config, STUDY_FOLDER, local_cores)
-except StudyError as error:
+    plan = Plan(config, local_cores, ROOT)
+    if workflow.is_main_process:
+        plan.prepare()
+except (StudyError, OSError) as error:
     sys.exit(f"Error: {error}")
 
 
 def print_report_path():
     if workflow.execution_settings and not workflow.dryrun and plan.report_is_current():
-        print(layout.REPORT.resolve())
+        print((ROOT / layout.REPORT).resolve())
 
 
 if workflow.is_main_process:
@@ -46,18 +71,15 @@ if PYTHON != sys.executable:
     for executor in (RemoteExecutor, JobStepExecutor):
         executor.get_python_executable = lambda self: PYTHON
 
-# `step NAME ARGUMENTS` runs scripts/NAME.py in this Python. Snakemake sets OMP_NUM_THREADS to the
+# `{STEP} NAME ARGUMENTS` runs scripts/NAME.py in this Python. Snakemake sets OMP_NUM_THREADS to the
 # job's threads, and the other libraries are held to the same.
-SCRIPTS = shlex.quote(str(Path(workflow.basedir, "scripts")))
 STEP = f"""
-set -euo pipefail
 export POLARS_MAX_THREADS=$OMP_NUM_THREADS NUMBA_NUM_THREADS=$OMP_NUM_THREADS RAYON_NUM_THREADS=$OMP_NUM_THREADS
-step() {{ local name=$1; shift; {PYTHON} -P {SCRIPTS}/$name.py "$@"; }}
-"""
-shell.prefix("{STEP}")
+step() {{ local name=$1; shift; {PYTHON} -P {shlex.quote(str(HOME / "scripts"))}/$name.py {shlex.quote(str(ROOT))} "$@"; }}
+step"""
 
-ENVIRONMENT = Path(workflow.basedir, "environment.yml")
-COMPILED = layout.WORK / f"compiled-{keys.code('compiled')}"
+COMPILED_KEY = keys.of_task(["compile_kernels"], None)
+COMPILED = layout.WORK / f"compiled-{COMPILED_KEY}"
 BATCH = layout.FITS / "{job}" / "{batch}"
 BATCH_LOG = layout.LOGS / "{job}" / "{batch}"
 
@@ -68,20 +90,21 @@ wildcard_constraints:
     study="[^/]+",
 
 
-def studies_of(data):
-    """A pattern for the names of this run's data studies, or of its simulated ones."""
-    names = [re.escape(name) for name, study in plan.studies.items() if bool(study.table) == data]
-    return "|".join(names) or "(?!)"
+def studies_that(predict):
+    """A pattern for the names of the studies that write held-out predictions, or of those that do not."""
+    names = [
+        name for name, study in plan.studies.items() if (layout.predictions(name) in study.outputs) == predict
+    ]
+    return "|".join(map(re.escape, names)) or "(?!)"
 
 
 def rows(wildcards):
-    table = plan.owner[wildcards.job].table
-    return layout.TABLES / table[0] if table else f"{BATCH}.samples"
+    return plan.rows(wildcards.job, layout.batch_range(wildcards.batch))
 
 
 def fitted(wildcards):
-    """The GLM that a data study is compared with has no members."""
-    kinds = ["single", "members"] if plan.cost(wildcards.job).job.resamples else ["single"]
+    """A rival is not bagged, and so has no members."""
+    kinds = ["single", "members"] if plan.cost(wildcards.job).job.bagging.resamples else ["single"]
     return [f"{BATCH}.{kind}" for kind in kinds]
 
 
@@ -97,11 +120,11 @@ def doubling(request):
 
 
 batch_megabytes = doubling(lambda w: plan.cost(w.job).megabytes())
-batch_minutes = doubling(lambda w: plan.cost(w.job).minutes(len(layout.batch_units(w.batch))))
+batch_minutes = doubling(lambda w: plan.cost(w.job).minutes(len(layout.batch_range(w.batch))))
 
 
 def table_megabytes(wildcards):
-    return cost.table_megabytes(plan.tables[wildcards.job])
+    return cost.table_megabytes(plan.specs[wildcards.job].shape)
 
 
 def summary_megabytes(wildcards):

@@ -24,7 +24,7 @@ rule fit_single:
     message:
         "Fitting single models: {params.label}"
     shell:
-        "step fit_single {wildcards.job} {wildcards.batch} {output:q} {input.rows:q} &> {log:q}"
+        "{STEP} fit_single {wildcards.job} {wildcards.batch} &> {log:q}"
 
 
 rule fit_bootstrap:
@@ -49,7 +49,7 @@ rule fit_bootstrap:
     message:
         "Fitting members to resamples: {params.label}"
     shell:
-        "step fit_bootstrap {wildcards.job} {wildcards.batch} {output:q} {input.rows:q} &> {log:q}"
+        "{STEP} fit_bootstrap {wildcards.job} {wildcards.batch} &> {log:q}"
 
 
 rule aggregate:
@@ -73,7 +73,7 @@ rule aggregate:
     message:
         "Aggregating members into bags: {params.label}"
     shell:
-        "step aggregate {wildcards.job} {wildcards.batch} {output:q} {input.rows:q} {input.fitted:q} &> {log:q}"
+        "{STEP} aggregate {wildcards.job} {wildcards.batch} &> {log:q}"
 
 
 rule score:
@@ -97,4 +97,4 @@ rule score:
     message:
         "Scoring on validation sets: {params.label}"
     shell:
-        "step score {wildcards.job} {wildcards.batch} {output:q} {input.rows:q} {input.fitted:q} &> {log:q}"
+        "{STEP} score {wildcards.job} {wildcards.batch} &> {log:q}"

@@ -7,11 +7,11 @@ rule summarise:
         batches=lambda w: plan.summary_inputs(w.study),
     output:
         summary=layout.summary("{study}"),
-        estimates=layout.RESULTS / "{study}" / "estimates.csv",
+        estimates=layout.estimates("{study}"),
     log:
         layout.LOGS / "studies" / "{study}" / "summarise.log",
     wildcard_constraints:
-        study=studies_of(data=False),
+        study=studies_that(predict=False),
     priority: 4
     conda:
         ENVIRONMENT
@@ -23,26 +23,26 @@ rule summarise:
     message:
         "Summarising {wildcards.study}"
     shell:
-        "step summarise {params.key} {output.summary:q} {output.estimates:q} &> {log:q}"
+        "{STEP} summarise {params.key} &> {log:q}"
 
 
 use rule summarise as summarise_data with:
     output:
         summary=layout.summary("{study}"),
-        estimates=layout.RESULTS / "{study}" / "estimates.csv",
-        predictions=layout.RESULTS / "{study}" / "predictions.parquet",
+        estimates=layout.estimates("{study}"),
+        predictions=layout.predictions("{study}"),
     wildcard_constraints:
-        study=studies_of(data=True),
+        study=studies_that(predict=True),
 
 
 rule theory:
     input:
-        stamp=plan.stamp("theory"),
+        stamp=lambda w: plan.stamp("theory"),
         compiled=ancient(COMPILED),
     output:
         summary=layout.THEORY,
-        functionals=layout.RESULTS / "functionals.csv",
-        bootstrap=layout.RESULTS / "bootstrap.csv",
+        functionals=layout.FUNCTIONALS,
+        bootstrap=layout.BOOTSTRAP,
     log:
         layout.LOGS / "theory.log",
     conda:
@@ -51,11 +51,11 @@ rule theory:
         mem_mb=doubling(700),
         runtime=doubling(5),
     params:
-        key=plan.keys["theory", layout.OVERVIEW],
+        key=lambda w: plan.keys["theory", layout.OVERVIEW],
     message:
         "Measuring the bootstrap and the functionals"
     shell:
-        "step theory {params.key} {output:q} &> {log:q}"
+        "{STEP} theory {params.key} &> {log:q}"
 
 
 rule claims:
@@ -65,7 +65,7 @@ rule claims:
     output:
         ledger=layout.LEDGER,
         claims=layout.CLAIMS,
-        comparisons=layout.RESULTS / "comparisons.csv",
+        comparisons=layout.COMPARISONS,
     log:
         layout.LOGS / "claims.log",
     localrule: True
@@ -76,4 +76,4 @@ rule claims:
     message:
         "Checking the claims"
     shell:
-        "step claims {params.key} {output:q} &> {log:q}"
+        "{STEP} claims {params.key} &> {log:q}"

@@ -12,27 +12,12 @@ rule compile_kernels:
     resources:
         mem_mb=doubling(1000),
         runtime=doubling(15),
+    params:
+        key=COMPILED_KEY,
     message:
         "Compiling the tree, if this machine has not done so before"
     shell:
-        "step compile_kernels {output:q} &> {log:q}"
-
-
-# An output of a fixed name has a stamp as input, which is named by the key of all that the output is made
-# from. Making one removes the one before, so the output is remade whenever its key changes.
-rule stamp:
-    output:
-        layout.STAMPS / "{folder}" / "{key}",
-    log:
-        layout.LOGS / "stamp" / "{folder}-{key}.log",
-    priority: 9
-    localrule: True
-    conda:
-        ENVIRONMENT
-    message:
-        "Noting what has changed"
-    shell:
-        '(rm -f "$(dirname {output:q})"/* && touch {output:q}) &> {log:q}'
+        "{STEP} compile_kernels {params.key} &> {log:q}"
 
 
 # Each learner has its own copy of the replicates, so that it can be deleted early. All copies are equal.
@@ -55,7 +40,7 @@ rule simulate:
     message:
         "Simulating {params.label}"
     shell:
-        "step simulate {wildcards.job} {wildcards.batch} {output:q} &> {log:q}"
+        "{STEP} simulate {wildcards.job} {wildcards.batch} &> {log:q}"
 
 
 rule read_table:
@@ -69,6 +54,6 @@ rule read_table:
         mem_mb=doubling(table_megabytes),
         runtime=doubling(lambda w: 3 + table_megabytes(w) // 500),
     message:
-        "Reading a table and dealing its folds"
+        "Dealing a table's rows into folds"
     shell:
-        "step read_table {wildcards.job} {output:q} &> {log:q}"
+        "{STEP} read_table {wildcards.job} &> {log:q}"

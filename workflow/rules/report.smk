@@ -26,12 +26,13 @@ rule draw:
     message:
         "Drawing the figures of {params.name}"
     shell:
-        "step draw {params.key} {output:q} &> {log:q}"
+        "{STEP} draw {params.key} &> {log:q}"
 
 
 rule collect_figures:
     input:
-        FIGURE_FOLDERS,
+        stamp=plan.stamp("collect_figures"),
+        figures=FIGURE_FOLDERS,
     output:
         layout.FIGURES_DONE,
     log:
@@ -39,10 +40,12 @@ rule collect_figures:
     localrule: True
     conda:
         ENVIRONMENT
+    params:
+        key=plan.keys["collect_figures", layout.OVERVIEW],
     message:
         "Gathering the figures"
     shell:
-        "step collect_figures {output:q} {input:q} &> {log:q}"
+        "{STEP} collect_figures {params.key} &> {log:q}"
 
 
 rule render:
@@ -63,4 +66,4 @@ rule render:
     message:
         "Writing {output}"
     shell:
-        "step render {params.key} {output:q} &> {log:q}"
+        "{STEP} render {params.key} &> {log:q}"

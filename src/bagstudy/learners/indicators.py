@@ -9,7 +9,7 @@ from scipy import sparse
 _GAP = -1  # in place of a level: the indicator of a missing number
 
 
-class Encoder:
+class Indicators:
     """Numbers stay as they are, and each level of a category gets an indicator, in the features' order.
 
     With `fill`, a missing number becomes the training median, and its feature gets an indicator too.

@@ -1,85 +1,95 @@
-"""All that was measured on one problem, and the table in which users get it."""
+"""All that was measured on one source, and the table in which users get it."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from bagstudy.job import Job, Resample
-from bagstudy.measures.estimate import UNKNOWN, Estimate, Measures, Model
-
-MODEL_COLUMNS = {
-    "learner": pl.String,
-    "model": pl.String,
-    "replace": pl.Boolean,
-    "fraction": pl.Float64,
-    "g": pl.Float64,
-    "trees": pl.Int64,
-}
-MEASURE_COLUMNS = {"measure": pl.String, "estimate": pl.Float64, "se": pl.Float64}
+from bagstudy.bagging import Bagging, Resample
+from bagstudy.families import Family
+from bagstudy.learners.learner import Learner
+from bagstudy.measures.choices import Choice
+from bagstudy.measures.diagnostics import Diagnostics
+from bagstudy.measures.estimate import UNKNOWN, Estimate
+from bagstudy.measures.models import MEASURE_COLUMNS, MODEL_COLUMNS, Measures, Model
+from bagstudy.sources.samples import RowCounts
+from bagstudy.sources.simulation import Simulation
+from bagstudy.sources.source import Source
+from bagstudy.sources.table_source import TableSource
 
 
 @dataclass
 class Case:
-    """One scenario at one size, or one data table."""
+    """One scenario at one size, or one table."""
 
-    jobs: list[Job]  # one per learner
+    source: Source
+    scenario: str
     train_size: int
+    learners: list[Learner]  # the candidates
+    bagging: Bagging
     replicates: int  # or folds
-    measures: Measures = field(default_factory=dict)
-    halves: tuple[Measures, Measures] = field(default_factory=lambda: ({}, {}))  # even and odd replicates
-    tables: dict[str, pl.DataFrame] = field(default_factory=dict)  # what figures show beside the measures
-    facts: dict[str, Any] = field(default_factory=dict)
+    measures: Measures
 
     @property
-    def job(self) -> Job:
-        """The first learner's, which figures show when they show one."""
-        return self.jobs[0]
+    def learner(self) -> Learner:
+        """The first, which figures show when they show one."""
+        return self.learners[0]
 
     @property
-    def scenario(self) -> str:
-        return self.job.problem.scenario
+    def family(self) -> Family:
+        return self.source.family
 
-    @property
-    def family(self) -> str:
-        return self.job.problem.family
+    def get(self, model: Model, measure: str) -> Estimate:
+        return self.measures.get((model, measure), UNKNOWN)
+
+    def single(self, learner: str | None = None) -> Model:
+        return Model(learner or self.learner.name, "single")
+
+    def member(self, learner: str | None = None, resample: Resample | None = None) -> Model:
+        return Model(learner or self.learner.name, "member", resample or self.bagging.featured)
+
+    def bag(
+        self, learner: str | None = None, resample: Resample | None = None, trees: int | None = None
+    ) -> Model:
+        return self.member(learner, resample)._replace(kind="bagged", trees=trees or self.bagging.trees)
+
+    def estimates(self) -> pl.DataFrame:
+        rows = [(*model.columns(), measure, e.value, e.se) for (model, measure), e in self.measures.items()]
+        table = pl.DataFrame(rows, schema=MODEL_COLUMNS | MEASURE_COLUMNS, orient="row").fill_nan(None)
+        place = pl.lit(self.scenario).alias("scenario"), pl.lit(self.train_size, pl.Int64).alias("train_size")
+        return table.select(*place, pl.all())
+
+
+@dataclass
+class SimulatedCase(Case):
+    """Its fields beyond the measures are the first learner's."""
+
+    source: Simulation
+    halves: list[Measures]  # of the even and of the odd replicates alone, if the study asks for them
+    has_signal: bool
+    feature: str  # that the profile runs along
+    held: dict[str, Any]  # the other features' values on the profile
+    pointwise: pl.DataFrame
+    examples: pl.DataFrame
+    sample: pl.DataFrame  # the first training set, if it has one numeric feature
 
     def get(self, model: Model, measure: str, half: int | None = None) -> Estimate:
         return (self.measures if half is None else self.halves[half]).get((model, measure), UNKNOWN)
 
-    def single(self, learner: str | None = None) -> Model:
-        return Model(learner or self.job.learner, "single")
 
-    def member(self, learner: str | None = None, way: Resample | None = None) -> Model:
-        return Model(learner or self.job.learner, "member", way or self.job.featured)
-
-    def bag(self, learner: str | None = None, way: Resample | None = None, trees: int | None = None) -> Model:
-        return Model(learner or self.job.learner, "bagged", way or self.job.featured, trees or self.job.trees)
-
-    def estimates(self) -> pl.DataFrame:
-        rows = [
-            (*model_columns(model), measure, e.value, e.se) for (model, measure), e in self.measures.items()
-        ]
-        table = pl.DataFrame(rows, schema=MODEL_COLUMNS | MEASURE_COLUMNS, orient="row").fill_nan(None)
-        return table.select(
-            pl.lit(self.scenario).alias("scenario"),
-            pl.lit(self.train_size, pl.Int64).alias("train_size"),
-            pl.all(),
-        )
+class Groups(NamedTuple):
+    total: int
+    on_both_sides: int  # of the first fold
 
 
-def model_columns(model: Model) -> tuple[Any, ...]:
-    way = model.resample.rounded() if model.resample else (None, None, None)
-    return model.learner, model.kind, *way, model.trees
-
-
-def differences(measures: Measures, names: tuple[str, ...]) -> Measures:
-    """Each member's and bag's paired difference from the single model of its learner."""
-    paired = {}
-    for (model, name), estimate in measures.items():
-        if name in names and model.kind in ("member", "bagged"):
-            single = measures[Model(model.learner, "single"), name]
-            paired[model, f"{name}_vs_single"] = estimate - single
-            if name == "excess_error":
-                paired[model, f"{name}_over_single"] = estimate / single
-    return paired
+@dataclass
+class TableCase(Case):
+    source: TableSource
+    counts: RowCounts
+    held_out: int  # rows
+    mean: float
+    groups: Groups | None
+    choices: list[Choice]  # per fold
+    diagnostics: Diagnostics
+    drawn: str | None  # the learner whose tree is outlined
+    outline: pl.DataFrame | None

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from bagstudy.job import ladder
-from bagstudy.measures.estimate import CHOSEN_BAG, CHOSEN_SINGLE, Model
+from bagstudy.bagging import bag_sizes
+from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, Model
 
 ENOUGH = 0.9  # of the whole bag's gain over the best single model
 
@@ -24,7 +24,7 @@ def choose(errors: dict[Model, float], trees: int) -> Choice:
     bag = min((model for model in errors if model.trees == trees), key=errors.__getitem__)
     gain = errors[single] - errors[bag]
     enough = None
-    for count in reversed(ladder(trees)):
+    for count in reversed(bag_sizes(trees)):
         if gain <= 0 or errors[single] - errors[bag._replace(trees=count)] < ENOUGH * gain:
             break
         enough = count

@@ -1,22 +1,33 @@
 """An analyst's checks of held-out predictions: balance, actual against expected, lift and stability."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from bagstudy.data.folds import BLOCKS
-from bagstudy.data.splits import Table
-from bagstudy.measures.estimate import Estimate, Measures, Model
-from bagstudy.sources.samples import Sample
+from bagstudy.families import Family
+from bagstudy.measures.estimate import Estimate
+from bagstudy.measures.models import Measures, Model
+from bagstudy.sources.partition import BLOCKS
+from bagstudy.sources.samples import Dataset, Sample
 
 FEWEST_SHOWN = 10  # rows; the report shows no smaller cell, so that it can be passed on
 BANDS = 10
 MOST_LEVELS = 22
 MOST_FEATURES = 24
 
-Predictions = dict[Model, np.ndarray]
+ByModel = dict[Model, np.ndarray]
+
+
+class Diagnostics(NamedTuple):
+    """Aggregates of the held-out rows, for figures. Each is None where it does not apply."""
+
+    bands: pl.DataFrame | None = None
+    lift: pl.DataFrame | None = None
+    shifts: pl.DataFrame | None = None
+    classes: pl.DataFrame | None = None
+    features: pl.DataFrame | None = None
 
 
 def _weighted_mean(values: np.ndarray, weight: np.ndarray, blocks: np.ndarray | None) -> Estimate:
@@ -26,22 +37,22 @@ def _weighted_mean(values: np.ndarray, weight: np.ndarray, blocks: np.ndarray | 
     )
 
 
-def _shift(family: str, fitted: np.ndarray, refitted: np.ndarray) -> np.ndarray:
-    return (fitted != refitted) * 1.0 if family == "categorical" else np.abs(fitted - refitted)
+def _shift(family: Family, fitted: np.ndarray, refitted: np.ndarray) -> np.ndarray:
+    return (fitted != refitted) * 1.0 if family.has_classes else np.abs(fitted - refitted)
 
 
-def measures(family: str, sample: Sample, fitted: Predictions, refitted: Predictions) -> Measures:
+def measures(family: Family, sample: Sample, fitted: ByModel, refitted: ByModel) -> Measures:
     result = {}
     for model, again in refitted.items():
         shift = _shift(family, fitted[model], again)
         result[model, "refit_shift"] = _weighted_mean(shift, np.ones(len(shift)), sample.blocks)
-    if family == "categorical":
+    if family.has_classes:
         return result
     actual = _weighted_mean(sample.y, sample.weight, sample.blocks)
     for model, predicted in fitted.items():
         expected = _weighted_mean(predicted, sample.weight, sample.blocks)
         result[model, "expected_minus_actual"] = expected - actual
-        if family != "normal":
+        if not family.has_squared_loss:
             result[model, "actual_over_expected"] = actual / expected
         if model.learner is None and model.kind != "constant":
             result[model, "gini"] = gini(sample, predicted)
@@ -72,11 +83,11 @@ def gini(sample: Sample, predicted: np.ndarray) -> Estimate:
 
 
 def tables(
-    family: str, table: Table, sample: Sample, shown: Predictions, refitted: Predictions
-) -> dict[str, pl.DataFrame]:
+    family: Family, dataset: Dataset, sample: Sample, shown: ByModel, refitted: ByModel
+) -> Diagnostics:
     rows: dict[str, list[dict[str, Any]]] = {}
-    if family == "categorical":
-        rows["classes"] = list(_class_shares(table, sample, shown))
+    if family.has_classes:
+        rows["classes"] = list(_class_shares(dataset, sample, shown))
         sample = sample._replace(y=(sample.y == 0) * 1.0)  # by feature, the share of the most frequent class
         shown = {model: (predicted == 0) * 1.0 for model, predicted in shown.items()}
     else:
@@ -92,14 +103,16 @@ def tables(
         ]
     rows["features"] = [
         {"feature": name, **row}
-        for j, (name, labels) in enumerate(list(table.labels.items())[:MOST_FEATURES])
+        for j, (name, labels) in enumerate(list(dataset.levels.items())[:MOST_FEATURES])
         for row in _by_feature(sample, sample.x[:, j], labels, shown)
     ]
-    return {
-        name: pl.DataFrame(part, infer_schema_length=None).fill_nan(None)
-        for name, part in rows.items()
-        if part
-    }
+    return Diagnostics(
+        **{
+            name: pl.DataFrame(part, infer_schema_length=None).fill_nan(None)
+            for name, part in rows.items()
+            if part
+        }
+    )
 
 
 def _percentiles(values: np.ndarray) -> Iterator[tuple[int, float]]:
@@ -144,7 +157,7 @@ def _lift(sample: Sample, model: Model, predicted: np.ndarray) -> Iterator[dict[
 
 
 def _by_feature(
-    sample: Sample, column: np.ndarray, labels: list[str], shown: Predictions
+    sample: Sample, column: np.ndarray, labels: list[str], shown: ByModel
 ) -> Iterator[dict[str, Any]]:
     for label, rows in _levels(column, labels) if labels else _ranges(column):
         yield {"level": label, "model": "actual", **_actual(sample, rows)}
@@ -173,8 +186,8 @@ def _ranges(column: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
         yield "(missing)" if np.isnan(mean) else f"{float(f'{mean:.{digits}g}'):.15g}", rows
 
 
-def _class_shares(table: Table, sample: Sample, shown: Predictions) -> Iterator[dict[str, Any]]:
+def _class_shares(dataset: Dataset, sample: Sample, shown: ByModel) -> Iterator[dict[str, Any]]:
     for code, _ in list(_cells(sample.y.astype(np.int64)))[:MOST_LEVELS]:
-        for kind, classes in {"actual": sample.y, **{model.kind: p for model, p in shown.items()}}.items():
+        for kind, classes in [("actual", sample.y), *((model.kind, p) for model, p in shown.items())]:
             share = _weighted_mean((classes == code) * 1.0, sample.weight, sample.blocks)
-            yield {"level": table.classes[code], "model": kind, "estimate": share.value, "se": share.se}
+            yield {"level": dataset.classes[code], "model": kind, "estimate": share.value, "se": share.se}

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagstudy.job import Resample
-
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """`noise` holds, per independent source of noise, the share of each of its units in the error.
+    """A value, and what each independent unit (a group of replicates, a block of rows) adds to its error.
 
+    `noise` holds these shares for each source of noise.
     The squares of all shares sum to the squared standard error. Estimates that share a source combine
     unit by unit, which pairs them; nonlinear operations follow the delta method.
     """
@@ -22,7 +21,7 @@ class Estimate:
 
     @classmethod
     def known(cls, value: float, se: float) -> "Estimate":
-        """For display: a figure whose standard error is given, and that is paired with nothing."""
+        """For display: a number whose standard error is given, and that is paired with nothing."""
         return cls(value, {"given": np.array([se])})
 
     @classmethod
@@ -68,6 +67,11 @@ class Estimate:
 
         half = self.se * float(stdtrit(min(self.degrees_of_freedom, 1e6), 1 - 0.025 / comparisons))
         return self.value - half, self.value + half
+
+    def sign(self, comparisons: int = 1) -> int:
+        """The significance test: 1 or −1 if the interval lies above or below zero, and otherwise 0."""
+        low, high = self.interval(comparisons)
+        return 1 if low > 0 else -1 if high < 0 else 0
 
     def at_least(self, se: float) -> "Estimate":
         """With its standard error raised to `se`, if it is below."""
@@ -121,17 +125,13 @@ def _exact(value: Estimate | float) -> Estimate:
     return value if isinstance(value, Estimate) else Estimate(value)
 
 
-class Model(NamedTuple):
-    """A model as a row of `estimates.csv` names it, within one problem."""
+class Change(NamedTuple):
+    """How one estimate stands to another."""
 
-    learner: str | None
-    kind: str
-    resample: Resample | None = None
-    trees: int | None = None
+    sign: int  # 1 or −1 if it is clearly higher or lower, and otherwise 0
+    share: float | None  # the difference over the other's value, where that means something
 
-
-TRUTH, CONSTANT, GLM = Model(None, "truth"), Model(None, "constant"), Model(None, "glm")
-# What each fold's inner split picked, judged on that fold.
-CHOSEN_SINGLE, CHOSEN_BAG = Model(None, "chosen_single"), Model(None, "chosen_bag")
-
-Measures = dict[tuple[Model, str], Estimate]
+    @classmethod
+    def between(cls, new: Estimate, old: Estimate, comparisons: int = 1) -> "Change":
+        share = new.value / old.value - 1 if old.value > 0 and new.value >= 0 else None
+        return cls((new - old).sign(comparisons), share)

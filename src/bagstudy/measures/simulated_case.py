@@ -1,59 +1,46 @@
-"""From the batches of one simulated problem to its case."""
+"""From what was collected on one simulated source to its case."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
-from bagstudy.job import Job
-from bagstudy.measures import profiles
-from bagstudy.measures.case import Case
+from bagstudy.evaluation.collectors.collector import Collected
+from bagstudy.evaluation.collectors.profile_fits import ProfileFits
+from bagstudy.evaluation.collectors.truth import TruthErrors
+from bagstudy.learners.learner import Job
+from bagstudy.measures.case import SimulatedCase
+from bagstudy.measures.pointwise import examples, pointwise
 from bagstudy.measures.simulated import measure
-from bagstudy.simulation.bags import Aggregated
-from bagstudy.simulation.totals import Totals
-
-Batches = Iterable[tuple[Aggregated, Totals]]
+from bagstudy.sources.simulation import Simulation
 
 
-def summarise(learners: list[tuple[Job, Batches]], replicates: int, halves: bool) -> Case:
-    jobs = [job for job, _ in learners]
-    case = Case(jobs, jobs[0].problem.train_size, replicates)
-    for job, batches in learners:
-        result = _merged(batches)
-        case.measures |= measure(job, result)
-        if job is case.job:
-            _describe(case, result)
-            if halves:
-                case.halves = measure(job, result, 0), measure(job, result, 1)
+def simulated_case(
+    source: Simulation, results: Iterator[tuple[Job, Collected]], halves: bool
+) -> SimulatedCase:
+    """Takes one learner at a time, so that memory does not grow with the learners."""
+    job, collected = next(results)
+    errors, first = collected[TruthErrors], collected[ProfileFits].first_sample
+    design, sample = errors.design, pl.DataFrame(schema={"x": pl.Float64, "estimate": pl.Float64})
+    if first and first.x.shape[1] == 1 and first.copies is None and not design.profile.categorical:
+        sample = pl.DataFrame({"x": first.x[:, 0], "estimate": first.y})
+    case = SimulatedCase(
+        source=source.for_learner(job.learner.compiled is not None),
+        scenario=source.name,
+        train_size=source.train_size,
+        learners=[job.learner],
+        bagging=job.bagging,
+        replicates=int(errors.replicates["single"].sum()),
+        measures=measure(job, collected),
+        halves=[measure(job, collected, half) for half in (0, 1) if halves],
+        has_signal=bool(np.ptp(design.points.y)),
+        feature=design.profile.feature,
+        held=design.profile.held,
+        pointwise=pointwise(job, collected),
+        examples=examples(job, collected),
+        sample=sample,
+    )
+    for job, collected in results:
+        case.learners.append(job.learner)
+        case.measures |= measure(job, collected)
     return case
-
-
-def _merged(batches: Batches) -> Aggregated:
-    """One batch at a time, so that memory does not grow with the replicates."""
-    merged = None
-    for part, scores in batches:
-        if merged is None:
-            merged = part
-        else:
-            merged.totals.merge(part.totals)
-            merged.singles += part.singles
-            merged.examples += part.examples
-        merged.totals.merge(scores)
-    assert merged is not None
-    return merged
-
-
-def _describe(case: Case, result: Aggregated) -> None:
-    design, sample = result.design, result.first_sample
-    case.tables = {
-        "pointwise": profiles.pointwise(case.job, result),
-        "examples": profiles.examples(case.job, result),
-    }
-    alone = design.points.x.shape[1] == 1
-    if sample is not None and alone and sample.copies is None and not design.profile.categorical:
-        case.tables["sample"] = pl.DataFrame({"x": sample.x[:, 0], "estimate": sample.y})
-    case.facts = {
-        "signal": bool(np.ptp(design.points.y)),
-        "feature": design.profile.feature,
-        "held": design.profile.held,
-    }

@@ -2,7 +2,6 @@
 
 import math
 
-from bagstudy.pipeline import layout
 from bagstudy.pipeline.cost import MB, Cost
 
 DISK = 450 * MB  # the most that a batch's intermediates should hold
@@ -21,19 +20,14 @@ def most_units(cost: Cost) -> int:
     return max(1, int(DISK / cost.disk))
 
 
-def cut(job: str, units: int, cost: Cost, seconds: float) -> list[range]:
+def cut(units: int, cost: Cost, seconds: float, done: list[range]) -> list[range]:
     """Keep the batches that are finished, and cut the rest along an even grid."""
     largest = min(most_units(cost), max(seconds / cost.seconds, units / MOST, 1))
     size = math.ceil(units / math.ceil(units / math.floor(largest)))
-    finished = {batch.start: batch for batch in sorted(_finished(job), key=len) if batch.stop <= units}
+    finished = {batch.start: batch for batch in sorted(done, key=len) if batch.stop <= units}
     batches, start = [], 0
     while start < units:
         stop = min(start - start % size + size, units, *(later for later in finished if later > start))
         batches.append(finished.get(start, range(start, stop)))
         start = batches[-1].stop
     return batches
-
-
-def _finished(job: str) -> list[range]:
-    scored = (layout.FITS / job).glob("[0-9]*.scores")
-    return [layout.batch_units(path.stem) for path in scored if path.with_suffix(".bags").exists()]

@@ -1,61 +1,65 @@
 """The steps that fit and judge one learner on one batch of replicates or folds."""
 
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from bagstudy import storage, tree
-from bagstudy.data import bags as data_bags
-from bagstudy.data import splits as data_splits
-from bagstudy.fitting import learners, loss
-from bagstudy.job import Job
+from bagstudy.evaluation.collectors import AGGREGATE, SCORE
+from bagstudy.evaluation.collectors.collector import Collector
+from bagstudy.evaluation.loop import Fits, evaluate
+from bagstudy.families import deviances
+from bagstudy.learners.members import Fit
 from bagstudy.pipeline import layout, runner, specs
-from bagstudy.simulation import bags as simulated_bags
-from bagstudy.simulation.design import Design
-from bagstudy.sources.samples import Split
+from bagstudy.pipeline.specs import FitSpec
+from bagstudy.sources.samples import Split, Splitter
 
 
-def compile_kernels(output: Path) -> None:
+class _Batch:
+    def __init__(self, key: str, batch: str) -> None:
+        spec: FitSpec = specs.read(key)
+        self.key, self.job, self.units = key, spec.job, layout.batch_range(batch)
+        records = storage.read_records(layout.rows(spec.rows, spec.shared, key, self.units))
+        self.splitter: Splitter = next(records)
+        self.splits: Iterator[Split] = filter(self.job.takes, self.splitter.splits(self.units, records))
+
+    def file(self, kind: str) -> Path:
+        return layout.batch_file(self.key, self.units, kind)
+
+    def collect(self, kinds: list[type[Collector]], output: str) -> None:
+        collectors = [
+            kind(self.job, self.splitter) for kind in kinds if isinstance(self.splitter, kind.splitter)
+        ]
+        fits = Fits(storage.read_records(self.file("single")), storage.read_records(self.file("members")))
+        storage.save(self.file(output), evaluate(self.job, self.splits, fits, collectors))
+
+
+def compile_kernels(key: str) -> None:
     tree.warm()
-    loss.warm()
-    storage.write_bytes(output, b"")
+    deviances.warm()
+    storage.write_bytes(layout.WORK / f"compiled-{key}", b"")
 
 
-def _open(key: str, batch: str, source: Path) -> tuple[Job, Design | None, Iterator[tuple[Any, Split]]]:
-    """The job, a simulation's design, and each training set with its replicate or part."""
-    job, units, records = specs.read(key), layout.batch_units(batch), storage.read_records(source)
-    if not job.problem.simulated:
-        return job, None, data_splits.splits(job, next(records), units)
-    design = next(records)
-    return job, design, zip(units, map(design.completed, records), strict=True)
+def fit_single(key: str, batch: str) -> None:
+    work = _Batch(key, batch)
+    fits = (Fit(split.id, None, work.job.learner.fitter(split, 1).single()) for split in work.splits)
+    storage.write_records(work.file("single"), fits)
 
 
-def fit_single(key: str, batch: str, output: Path, source: Path) -> None:
-    job, design, splits = _open(key, batch, source)
-    infinite = [design.completed(design.infinite)] if design and design.infinite else []
-    storage.write_records(output, learners.fit_single(job, chain(infinite, (split for _, split in splits))))
+def fit_bootstrap(key: str, batch: str) -> None:
+    work = _Batch(key, batch)
+
+    def fits() -> Iterator[Fit]:
+        for split in filter(work.job.resamples_of, work.splits):
+            fitter = work.job.learner.fitter(split, runner.threads())
+            for resample in work.job.resamples_of(split):
+                yield Fit(split.id, resample, fitter.members(resample, work.job.bagging.trees))
+
+    storage.write_records(work.file("members"), fits())
 
 
-def fit_bootstrap(key: str, batch: str, output: Path, source: Path) -> None:
-    job, _, splits = _open(key, batch, source)
-    storage.write_records(
-        output, learners.fit_bootstrap(job, (split for _, split in splits), runner.threads())
-    )
+def aggregate(key: str, batch: str) -> None:
+    _Batch(key, batch).collect(AGGREGATE, "bags")
 
 
-def _judge(step: str, key: str, batch: str, output: Path, source: Path, single: Path, *members: Path) -> None:
-    job, design, splits = _open(key, batch, source)
-    fitted = storage.read_records(single), chain.from_iterable(map(storage.read_records, members))
-    if design:
-        storage.save(output, getattr(simulated_bags, step)(job, design, splits, *fitted))
-    else:
-        storage.write_records(output, getattr(data_bags, step)(job, splits, *fitted))
-
-
-def aggregate(key: str, batch: str, *files: Path) -> None:
-    _judge("aggregate", key, batch, *files)
-
-
-def score(key: str, batch: str, *files: Path) -> None:
-    _judge("score", key, batch, *files)
+def score(key: str, batch: str) -> None:
+    _Batch(key, batch).collect(SCORE, "scores")

@@ -1,49 +1,21 @@
 """Keys that name a result by all that it depends on, code included. A stale result has another name."""
 
 import hashlib
-import importlib.machinery
-import importlib.metadata
-import importlib.util
-import json
-import re
+import io
+import pickle
+import platform
+import sys
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from bagstudy.home import HOME, PACKAGE
-
-# The code behind each kind of result, as patterns in the package.
-_FITTING = (
-    "compiled.py",
-    "study/formulas.py",
-    "job.py",
-    "sample.py",
-    "streams.py",
-    "tree/*.py",
-    "fitting/*.py",
-)
-_CODE = {
-    "compiled": ("compiled.py", "tree/*.py", "fitting/*.py"),
-    "simulated": (*_FITTING, "simulation/*.py", "pipeline/fit_steps.py", "pipeline/source_steps.py"),
-    "data": (*_FITTING, "data/*.py", "pipeline/fit_steps.py"),
-    "table": ("formulas.py", "sample.py", "streams.py", "data/*.py"),
-    "summary": ("measures/*.py", "tables.py", "pipeline/measure_steps.py"),
-    "theory": (
-        "functionals.py",
-        "measures/*.py",
-        "streams.py",
-        "tables.py",
-        "tree/*.py",
-        "pipeline/measure_steps.py",
-    ),
-    "claims": ("claims/*.py", "charts/names.py", "wording.py", "pipeline/report_steps.py"),
-    "figures": ("charts/*.py", "wording.py", "pipeline/report_steps.py"),
-    "report": ("report/*.py", "wording.py", "pipeline/report_steps.py"),
-}
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "polars")  # a new version may draw or fit otherwise
+from bagstudy.learners.user_modules import importing_from
+from bagstudy.pipeline import imports
 
 
 def key(*parts: object) -> str:
-    return hashlib.blake2b(json.dumps(parts, default=repr).encode(), digest_size=8).hexdigest()
+    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()
 
 
 def content(path: Path) -> str:
@@ -51,46 +23,51 @@ def content(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-@cache
-def code(kind: str) -> str:
-    paths = [path for pattern in _CODE[kind] for path in sorted(PACKAGE.glob(pattern))]
-    if kind == "report":
-        paths += sorted(path for path in (HOME / "reports/templates").rglob("*") if path.is_file())
-    return key(_versions(), [content(path) for path in paths])
+def of_task(rules: list[str], spec: object, *inputs: object) -> str:
+    """Of what these rules make of a spec and of their inputs, which are given by their own keys."""
+    return key(spec, inputs, [content(script(rule)) for rule in rules], of_code(modules_of(rules, spec)))
+
+
+def script(rule: str) -> Path:
+    return HOME / "scripts" / f"{rule}.py"
+
+
+def modules_of(rules: list[str], spec: object) -> frozenset[str]:
+    """Where a job's imports start: in its script, and in the classes of the spec that it loads."""
+    modules = {name for rule in rules for name in imports.imported_by(script(rule))}
+
+    class Recorder(pickle.Pickler):
+        def reducer_override(self, value: Any) -> Any:
+            modules.add(type(value).__module__)
+            return NotImplemented
+
+    Recorder(io.BytesIO()).dump(spec)
+    return frozenset(modules)
 
 
 @cache
-def _versions() -> list[str]:
-    return [importlib.metadata.version(library) for library in _LIBRARIES]
+def of_code(modules: frozenset[str]) -> str:
+    """Of our own modules, with all that they import."""
+    return _digest(imports.closure(modules, [str(PACKAGE.parent)]), _own_content)
 
 
-@cache
-def estimator_code(name: str, folder: Path) -> str:
-    """The source of an estimator's package, or if installed its version, found without importing it."""
-    package = name.partition(".")[0]
-    spec = importlib.util.find_spec(package) or importlib.machinery.PathFinder.find_spec(
-        package, [str(folder)]
+def of_estimators(modules: set[str], folder: Path) -> str:
+    """Of the code behind a user's estimators.
+
+    Their own modules are imported, since they may extend the search path or compute what they import.
+    """
+    search = [str(folder), *sys.path]
+    found = imports.closure(modules, search)
+    if found.files:
+        with importing_from(folder, modules) as loaded:
+            found = imports.closure(modules | loaded, [*sys.path, str(folder)])
+    return _digest(found, content)
+
+
+_own_content = cache(content)
+
+
+def _digest(found: imports.Imports, read: Any) -> str:
+    return key(
+        platform.python_version(), found.libraries, {name: read(path) for name, path in found.files.items()}
     )
-    if spec is None or package == "sklearn":
-        return package
-    roots = [Path(root) for root in spec.submodule_search_locations or []]
-    if roots and roots[0].parent.name in ("site-packages", "dist-packages"):
-        distributions = importlib.metadata.packages_distributions().get(package, [])
-        return key([importlib.metadata.version(distribution) for distribution in distributions])
-    paths = [path for root in roots for path in sorted(root.rglob("*.py"))] or _with_neighbours(
-        Path(str(spec.origin))
-    )
-    return key([content(path) for path in paths])
-
-
-def _with_neighbours(module: Path) -> list[Path]:
-    """A module, and those beside it that it names, directly or through them."""
-    found = [module] if module.is_file() else []
-    for path in found:  # the list grows as it is read
-        words = set(re.findall(rb"\w+", path.read_bytes()))
-        found += [
-            other
-            for other in sorted(module.parent.glob("*.py"))
-            if other.stem.encode() in words and other not in found
-        ]
-    return found

@@ -6,7 +6,8 @@ RESULTS = Path("results")
 REPORT = Path("reports/report.html")
 FIGURES = Path("reports/figures")
 FIGURES_DONE = FIGURES / ".done"
-CLAIMS = RESULTS / "claims.csv"
+CLAIMS, COMPARISONS = RESULTS / "claims.csv", RESULTS / "comparisons.csv"
+FUNCTIONALS, BOOTSTRAP = RESULTS / "functionals.csv", RESULTS / "bootstrap.csv"
 
 WORK = RESULTS / ".work"
 SPECS = WORK / "specs"  # what each job is to do, named by its key
@@ -21,17 +22,35 @@ OVERVIEW = ".overview"  # stands among the studies for what belongs to the whole
 THEORY = STUDIES / OVERVIEW / "theory"
 
 
-def batch_name(units: range) -> str:
-    return f"{units.start}-{units.stop}"
+def batch_name(batch: range) -> str:
+    return f"{batch.start}-{batch.stop}"
 
 
-def batch_units(name: str) -> range:
+def batch_range(name: str) -> range:
     start, stop = name.split("-")
     return range(int(start), int(stop))
 
 
-def batch_file(job: str, units: range, kind: str) -> Path:
-    return FITS / job / f"{batch_name(units)}.{kind}"
+def batch_file(job: str, batch: range, kind: str) -> Path:
+    return FITS / job / f"{batch_name(batch)}.{kind}"
+
+
+def rows(key: str, shared: bool, job: str, batch: range) -> Path:
+    """A source's file of rows: one for all jobs, or one for each batch so that it can be deleted early."""
+    return TABLES / key if shared else batch_file(job, batch, "samples")
+
+
+def finished_batches(job: str, root: Path = Path()) -> list[range]:
+    scored = (root / FITS / job).glob("[0-9]*.scores")
+    return [batch_range(path.stem) for path in scored if path.with_suffix(".bags").exists()]
+
+
+def estimates(study: str) -> Path:
+    return RESULTS / study / "estimates.csv"
+
+
+def predictions(study: str) -> Path:
+    return RESULTS / study / "predictions.parquet"
 
 
 def summary(study: str) -> Path:

@@ -1,35 +1,40 @@
 """A whole run: its studies, batches and keys."""
 
 import math
+import shutil
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from bagstudy import storage
 from bagstudy.errors import StudyError, suggest
-from bagstudy.pipeline import batches, keys, layout
+from bagstudy.home import HOME
+from bagstudy.pipeline import batches, keys, layout, ownership
 from bagstudy.pipeline.cost import Cost
-from bagstudy.pipeline.specs import SummarySpec
+from bagstudy.pipeline.specs import ChapterSpec, DrawSpec
 from bagstudy.pipeline.study_plan import StudyPlan
-from bagstudy.study import limits
+from bagstudy.report.charts.names import figure_name
+from bagstudy.study import limits, syntax
 
 
 class Plan:
-    def __init__(self, config: dict[str, Any], folder: Path, cores: Callable[[], int | None]) -> None:
-        """`folder` is where the listed study files are relative to. `cores` gives None on a cluster."""
-        paths, self.seed = _settings(config, folder)
-        self.studies = {path.stem: StudyPlan(path, self.seed) for path in paths}
-        self.chapters = [study.chapter for study in self.studies.values()]
-        self.parts = [chapter.part for chapter in self.chapters if chapter.part]
+    def __init__(self, config: dict[str, Any], cores: Callable[[], int | None], root: Path = Path()) -> None:
+        """`cores` gives None on a cluster. `root` is the folder that holds the results and the report."""
+        paths, self.seed = _settings(config)
+        self.cores, self.root = cores, root
+        self.studies = {path.stem: StudyPlan(path, self.seed, root) for path in paths}
+        self.parts = [study.part for study in self.studies.values() if study.part]
         for part, count in Counter(self.parts).items():
             if count > 1:
-                names = " and ".join(chapter.name for chapter in self.chapters if chapter.part == part)
+                names = " and ".join(name for name, study in self.studies.items() if study.part == part)
                 raise StudyError(f"{names} both have `reproduces: {part}`; keep that line in one of them.")
-        self.owner = {job: study for study in self.studies.values() for job in study.costs}
-        self.tables = dict(study.table for study in self.studies.values() if study.table)
-        self.cores = cores
+        self.owner = {job: study for study in self.studies.values() for job in study.fits}
         self._refuse_excess()
+        self.specs: dict[str, object] = {}
+        self.keys: dict[tuple[str, str], str] = {}  # of each output whose name is fixed, by rule and study
+        self._add_tasks()
 
     def _refuse_excess(self) -> None:
         if (most := max(self.cost(job).megabytes() for job in self.owner)) > limits.MEGABYTES:
@@ -37,106 +42,140 @@ class Plan:
                 f"one job would need about {most / 1000:,.0f} GB of memory, past the limit of "
                 f"{limits.MEGABYTES // 1000:,} GB. Ask for fewer rows or trees, or for smaller trees."
             )
-        count = sum(
-            math.ceil(study.units / batches.most_units(self.cost(job))) for job, study in self.owner.items()
-        )
+        count = sum(math.ceil(self.units(job) / batches.most_units(self.cost(job))) for job in self.owner)
         if count > limits.BATCHES:
             raise StudyError(
                 f"this run needs {count:,} batches of work, past the limit of {limits.BATCHES:,}. "
                 "Ask for fewer replicates, trees or resamples, or run the studies one by one."
             )
 
+    def _add_tasks(self) -> None:
+        def add(rule: str, study: str, spec: object, *inputs: object) -> str:
+            key = self.keys[rule, study] = keys.of_task([rule], spec, *inputs)
+            self.specs[key] = spec
+            return key
+
+        whole, parts = layout.OVERVIEW, {name: study.part for name, study in self.studies.items()}
+        measured, drawn = [], []
+        for name, study in self.studies.items():
+            self.specs |= study.rows | study.fits
+            measured.append(add("summarise", name, study.summary))
+            drawn.append(add("draw", name, DrawSpec(name, {name: study.part}), measured[-1]))
+        if self.parts:
+            measured.append(add("theory", whole, self.seed))
+        drawn.append(add("draw", whole, DrawSpec(whole, parts), measured))
+        add("collect_figures", whole, [whole, *self.studies], drawn)
+        chapters = [ChapterSpec(name, study.seed, study.study) for name, study in self.studies.items()]
+        templates = [keys.content(path) for path in sorted(HOME.glob("reports/templates/**/*.*"))]
+        add("render", whole, chapters, drawn, add("claims", whole, parts, measured), templates)
+
+    def prepare(self) -> None:
+        """Make sure that the run would replace no file of the user's, and write what its jobs will read."""
+        inputs = {path.resolve() for study in self.studies.values() for path in study.inputs}
+        for path in (self.root / output for output in self.outputs()):
+            blocking = next((folder for folder in path.parents if folder.is_file()), None)
+            is_input = path.resolve() in inputs
+            if blocking or is_input or ownership.is_foreign(path):
+                why = "a study reads it" if is_input else "bagstudy did not write it, or it was changed since"
+                raise StudyError(
+                    f"this run would have to replace {blocking or path}, but {why}. Nothing was touched. "
+                    "Move or rename that file, or run in another folder."
+                )
+        for study in self.studies.values():
+            for stored, records in study.tables.items():
+                if records:
+                    storage.write_records(self.root / stored, records)
+                    study.tables[stored] = ()
+        for key, spec in self.specs.items():
+            storage.save(self.root / layout.SPECS / key, spec)
+
+    def kept_figures(self) -> Iterator[Path]:
+        """The user's files that stand where a figure of this run may be saved."""
+        starts = (
+            "overview.",
+            "bootstrap-",
+            "functionals-",
+            *(f"{figure_name(name)}-" for name in self.studies),
+        )
+        for path in sorted((self.root / layout.FIGURES).glob("*")):
+            if path.name.startswith(starts) and ownership.is_foreign(path):
+                yield path
+
+    def tidy(self) -> None:
+        """Remove the work that this run's studies no longer need. That of other studies stays."""
+        needed = {*self.specs, *(stored.name for study in self.studies.values() for stored in study.tables)}
+        unwanted = [
+            path
+            for study in self.studies.values()
+            for folder in (layout.FITS, layout.TABLES, layout.SPECS, layout.LOGS)
+            for path in (self.root / folder).glob(f"{study.prefix}-*")
+            if path.name not in needed
+        ]
+        for job, cuts in self.batches.items():
+            planned = set(map(layout.batch_name, cuts))
+            unwanted += [
+                path for path in (self.root / layout.FITS / job).glob("*") if path.stem not in planned
+            ]
+        for path in unwanted:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+
     def cost(self, job: str) -> Cost:
         return self.owner[job].costs[job]
 
+    def units(self, job: str) -> int:
+        return self.owner[job].source.units
+
     @cached_property
     def batches(self) -> dict[str, list[range]]:
-        total = sum(self.cost(job).seconds * study.units for job, study in self.owner.items())
+        total = sum(self.cost(job).seconds * self.units(job) for job in self.owner)
         seconds = batches.seconds_per_batch(total, self.cores())
         return {
-            job: batches.cut(job, study.units, self.cost(job), seconds) for job, study in self.owner.items()
+            job: batches.cut(
+                self.units(job), self.cost(job), seconds, layout.finished_batches(job, self.root)
+            )
+            for job in self.owner
         }
 
     def threads(self, job: str) -> int:
         """Cores that the batches alone would leave idle go to the growing of trees."""
-        return max(1, (self.cores() or 1) // self._busy) if self.cost(job).job.own_tree else 1
+        return max(1, (self.cores() or 1) // self._busy) if self.cost(job).job.learner.compiled else 1
 
     @cached_property
     def _busy(self) -> int:
-        return sum(len(cuts) for job, cuts in self.batches.items() if not self.cost(job).job.is_glm)
+        return sum(len(cuts) for job, cuts in self.batches.items() if self.cost(job).job.bagging.resamples)
 
-    def summary_inputs(self, study: str) -> list[Path]:
-        plan = self.studies[study]
-        files = [
-            layout.batch_file(job, units, kind)
-            for job in plan.costs
-            for units in self.batches[job]
-            for kind in ("bags", "scores")
-        ]
-        return files + ([layout.TABLES / plan.table[0]] if plan.table else [])
+    def rows(self, job: str, batch: range) -> Path:
+        spec = self.owner[job].fits[job]
+        return layout.rows(spec.rows, spec.shared, job, batch)
 
-    @cached_property
-    def keys(self) -> dict[tuple[str, str], str]:
-        """Per step and study, the key of each output whose name is fixed."""
-        summaries = [study.summary_key for study in self.studies.values()]
-        theory = keys.key(self.seed, keys.code("theory"))
-        parts = [(chapter.name, chapter.part) for chapter in self.chapters]
-        run = (summaries, theory, self.chapters)
-        made = {
-            ("theory", layout.OVERVIEW): theory,
-            ("claims", layout.OVERVIEW): keys.key(summaries, theory, parts, keys.code("claims")),
-            ("draw", layout.OVERVIEW): keys.key(summaries, theory, parts, keys.code("figures")),
-            ("render", layout.OVERVIEW): keys.key(
-                run, [keys.code(kind) for kind in ("claims", "figures", "report")]
-            ),
-        }
-        for name, study in self.studies.items():
-            made["summarise", name] = keys.key(name, study.summary_key)
-            made["draw", name] = keys.key(study.summary_key, name, study.chapter.part, keys.code("figures"))
-        return made
+    def summary_inputs(self, name: str) -> list[Path]:
+        study = self.studies[name]
+        batches = [(job, batch) for job in study.fits for batch in self.batches[job]]
+        shared = [layout.TABLES / key for key, source in study.rows.items() if source.is_shared]
+        return [layout.batch_file(*batch, kind) for batch in batches for kind in ("bags", "scores")] + shared
 
-    def stamp(self, step: str, study: str = layout.OVERVIEW) -> Path:
-        return layout.STAMPS / f"{step}-{keys.key(study)}" / self.keys[step, study]
+    def stamp(self, rule: str, study: str = layout.OVERVIEW) -> Path:
+        return layout.STAMPS / f"{rule}-{keys.key(study)}" / self.keys[rule, study]
 
-    def results(self) -> list[Path]:
+    def outputs(self) -> list[Path]:
+        """The files of a fixed name that the run writes for users."""
+        files = [layout.REPORT, layout.CLAIMS, layout.COMPARISONS]
+        files += [layout.FUNCTIONALS, layout.BOOTSTRAP] * bool(self.parts)
+        return files + [path for study in self.studies.values() for path in study.outputs]
+
+    def targets(self) -> list[Path]:
         """All that a run must leave. The stamps are listed so that a missing one is always made again."""
-        files = [layout.REPORT, layout.FIGURES_DONE, layout.CLAIMS]
-        for name, study in self.studies.items():
-            files.append(layout.RESULTS / name / "estimates.csv")
-            if study.table:
-                files.append(layout.RESULTS / name / "predictions.parquet")
-        if self.parts:
-            files += [layout.RESULTS / "functionals.csv", layout.RESULTS / "bootstrap.csv"]
-        return files + [self.stamp(*made) for made in self.keys if self.parts or made[0] != "theory"]
+        return [*self.outputs(), layout.FIGURES_DONE, *(self.stamp(*made) for made in self.keys)]
 
     def report_is_current(self) -> bool:
-        stamp = self.stamp("render")
-        return (
-            stamp.exists()
-            and layout.REPORT.exists()
-            and layout.REPORT.stat().st_mtime >= stamp.stat().st_mtime
-        )
-
-    @cached_property
-    def specs(self) -> dict[str, object]:
-        specs: dict[str, object] = {**{job: self.cost(job).job for job in self.owner}, **self.tables}
-        for (step, name), key in self.keys.items():
-            if step == "summarise":
-                study = self.studies[name]
-                cuts = {job: self.batches[job] for job in study.costs}
-                specs[key] = SummarySpec(
-                    study.problems,
-                    cuts,
-                    study.units,
-                    study.table and study.table[0],
-                    study.halves,
-                )
-            else:
-                specs[key] = self.seed if step == "theory" else self.chapters
-        return specs
+        stamp, report = self.root / self.stamp("render"), self.root / layout.REPORT
+        return stamp.exists() and report.exists() and report.stat().st_mtime >= stamp.stat().st_mtime
 
 
-def _settings(config: dict[str, Any], folder: Path) -> tuple[list[Path], int]:
+def _settings(config: dict[str, Any]) -> tuple[list[Path], int]:
+    """Study files that a user names are relative to the current folder, and the shipped ones to ours."""
+    folder = Path() if "studies" in config else HOME
+    config = syntax.parse((HOME / "config/config.yaml").read_bytes()) | config
     for name in config.keys() - {"studies", "seed"}:
         raise StudyError(f"configuration: unknown key {name!r}. {suggest(name, ['studies', 'seed'])}")
     if type(seed := config["seed"]) is not int or seed < 0:

@@ -12,19 +12,18 @@ from bagstudy.errors import StudyError
 
 
 def threads() -> int:
-    """Those that the job was given."""
+    """How many threads this job may use. Snakemake sets the variable from the rule's `threads`."""
     return int(os.environ.get("OMP_NUM_THREADS", 1))
 
 
 def run(module: str, name: str) -> None:
-    """Calls a step with the command line's arguments; those that it types as paths become paths."""
+    """Call a step. The command line holds the run's folder, and then the step's arguments."""
     gc.set_threshold(100_000)  # imports and steps make many small objects, and next to no cycles
-    step = getattr(import_module(f"bagstudy.pipeline.{module}"), name)
+    step = getattr(import_module(module), name)
     started = time.process_time()
-    kinds = [kind for parameter, kind in step.__annotations__.items() if parameter != "return"]
-    arguments = [kinds[min(i, len(kinds) - 1)](argument) for i, argument in enumerate(sys.argv[1:])]
     try:
-        step(*arguments)
+        os.chdir(sys.argv[1])
+        step(*sys.argv[2:])
     except (StudyError, OSError) as error:
         sys.exit(f"Error: {error}")
     except MemoryError:

@@ -1,21 +1,15 @@
-"""The steps that make rows: by simulating them, or by reading a file."""
-
-from pathlib import Path
+"""The steps that make a source's file of rows."""
 
 from bagstudy import storage
-from bagstudy.errors import StudyError
-from bagstudy.pipeline import keys, layout, specs
-from bagstudy.simulation import replicates
+from bagstudy.pipeline import layout, specs
 
 
-def simulate(job: str, batch: str, output: Path) -> None:
-    storage.write_records(output, replicates.simulate(specs.read(job), layout.batch_units(batch)))
+def simulate(key: str, batch: str) -> None:
+    units = layout.batch_range(batch)
+    storage.write_records(
+        layout.batch_file(key, units, "samples"), specs.read(specs.read(key).rows).records(units)
+    )
 
 
-def read_table(key: str, output: Path) -> None:
-    from bagstudy.data import splits as table  # simulations need not import DuckDB
-
-    spec = specs.read(key)
-    if keys.content(spec.path) != spec.content:
-        raise StudyError(f"{spec.path} has changed since the run began. Start the run again.")
-    storage.save(output, table.read_table(spec.problem, spec.path))
+def read_table(key: str) -> None:
+    storage.write_records(layout.TABLES / key, specs.read(key).records(range(0)))

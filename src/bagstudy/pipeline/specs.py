@@ -1,37 +1,38 @@
-"""What the plan tells each step. Jobs get a spec's key, so no text of a study file reaches a shell."""
+"""What the plan tells each step. A job gets only its spec's key, so no text of a study reaches a shell."""
 
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bagstudy import storage
-from bagstudy.job import Job, Problem
 from bagstudy.pipeline import layout
 
+if TYPE_CHECKING:  # each step loads only the classes of its own spec
+    from bagstudy.learners.learner import Job
+    from bagstudy.sources.source import Source
+    from bagstudy.study.schema import Study
 
-class TableSpec(NamedTuple):
-    problem: Problem
-    path: Path
-    content: str  # the file's digest
-    rows: int
-    width: int  # the columns that an estimator sees
+
+class FitSpec(NamedTuple):
+    job: "Job"
+    rows: str  # the key of its source
+    shared: bool  # whether that has one file of rows for all jobs
 
 
 class SummarySpec(NamedTuple):
-    problems: list[dict[str, Job]]  # each with its jobs by key
-    batches: dict[str, list[range]]
-    replicates: int
-    table: str | None  # a data study's table
+    study: str
+    sources: list[tuple["Source", list[str]]]  # each with the keys of its jobs
+    units: int  # replicates or folds
     halves: bool  # whether claims will ask for the even and the odd replicates apart
 
 
-class Chapter(NamedTuple):
-    """A study as the report presents it."""
+class DrawSpec(NamedTuple):
+    study: str  # or `layout.OVERVIEW`
+    parts: dict[str, str | None]  # of the documents, by the studies that it draws on
 
+
+class ChapterSpec(NamedTuple):
     name: str
-    title: str
-    part: str | None  # of the two documents
     seed: int
-    settings: dict[str, Any]
+    study: "Study"
 
 
 def read(key: str) -> Any:

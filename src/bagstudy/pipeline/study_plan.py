@@ -1,150 +1,95 @@
 """One study file as keyed jobs, checked as far as can be done before any of them starts."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from bagstudy.errors import StudyError
-from bagstudy.job import Job, Problem
-from bagstudy.pipeline import keys, layout, specs
+from bagstudy import storage
+from bagstudy.bagging import NO_BAGS
+from bagstudy.documents.parts import PARTS
+from bagstudy.errors import StudyError, suggest
+from bagstudy.learners import roster
+from bagstudy.learners.learner import Job
+from bagstudy.pipeline import keys, layout
 from bagstudy.pipeline.cost import Cost
-from bagstudy.pipeline.specs import Chapter, TableSpec
+from bagstudy.pipeline.specs import FitSpec, SummarySpec
+from bagstudy.sources.simulation import Simulation
+from bagstudy.sources.source import Source
+from bagstudy.sources.table_source import TableSource, read_table
 from bagstudy.study import limits
 from bagstudy.study.load import blaming, load_study
-from bagstudy.study.schema import DataStudy, Learner, SimulatedStudy
+from bagstudy.study.schema import DataStudy, SimulatedStudy
 
-INFINITE_SIZE = 500_000
-INFINITE_SIZE_OF_ESTIMATORS = 20_000  # many estimators could not finish the trees' size
+FIT_RULES = ["fit_single", "fit_bootstrap", "aggregate", "score"]
 
 
 class StudyPlan:
-    def __init__(self, path: Path, seed: int) -> None:
-        self.path, self.name, self.study = path, path.stem, load_study(path)
+    def __init__(self, path: Path, seed: int, root: Path) -> None:
+        self.path, self.name, self.study, self.root = path, path.stem, load_study(path), root
         self.prefix = keys.key(self.name)[:8]  # of every key of this study
         self.seed = seed if self.study.seed is None else self.study.seed
-        self.problems: list[dict[str, Job]] = []
+        self.part = self.study.reproduces
+        self.rows: dict[str, Source] = {}  # by key, as are the next two
+        self.fits: dict[str, FitSpec] = {}
         self.costs: dict[str, Cost] = {}
-        self.table: tuple[str, TableSpec] | None = None
+        self.inputs = [path]  # the user's files that it reads
+        self.tables: dict[
+            Path, tuple[object, ...]
+        ] = {}  # by where each is stored: its records, if newly read
         with blaming(path):
-            if isinstance(self.study, SimulatedStudy):
-                self.units = self.study.replicates
-                self._plan_simulation(self.study)
-            else:
-                self.units = 1 if self.study.validation.holdout else self.study.validation.folds
-                self._plan_data(self.study)
-        self.summary_key = keys.key(list(self.costs), self.units, self.halves, keys.code("summary"))
+            match self.study:
+                case SimulatedStudy():
+                    sources: list[Source] = list(Simulation.of_study(self.study, self.seed))
+                case DataStudy():
+                    sources = [self._table(self.study)]
+            self.source = sources[0]
+            if self.part and (self.part not in PARTS or not self.source.has_truth):
+                raise StudyError(
+                    f"reproduces: only a simulation of the documents can. {suggest(self.part, PARTS)}"
+                )
+            jobs = [(source, [self._add(source, job) for job in self._jobs(source)]) for source in sources]
+        self.summary = SummarySpec(
+            self.name, jobs, self.source.units, bool(self.part and PARTS[self.part].halves)
+        )
 
     @property
-    def chapter(self) -> Chapter:
-        settings = self.study.model_dump(mode="json", exclude_none=True, exclude={"title", "reproduces"})
-        settings["learners"] = {name: learner.settings for name, learner in self.study.learners.items()}
-        settings["bagging"] = {
-            "trees": self.study.bagging.trees,
-            "resamples": [way._asdict() for way in self.study.bagging.ways],
-        }
-        return Chapter(self.name, self.study.title or self.name, self.part, self.seed, settings)
+    def outputs(self) -> list[Path]:
+        return [layout.estimates(self.name)] + [layout.predictions(self.name)] * (not self.source.has_truth)
 
-    @property
-    def part(self) -> str | None:
-        return getattr(self.study, "reproduces", None)
-
-    @property
-    def unit(self) -> str:
-        return "fold" if self.table else "replicate"
-
-    @property
-    def halves(self) -> bool:
-        """Whether its claims set the even replicates against the odd ones."""
-        return self.part == "detra_example"
-
-    @property
-    def fits(self) -> int:
-        jobs = [cost.job for cost in self.costs.values() if not cost.job.is_glm]
-        return self.units * (2 if self.table else 1) * sum(1 + job.trees * len(job.resamples) for job in jobs)
-
-    def _plan_simulation(self, study: SimulatedStudy) -> None:
-        features = {name: feature.model_dump(exclude_none=True) for name, feature in study.features.items()}
-        for name, scenario in study.scenarios.items():
-            for size in study.train_sizes:
-                settings = {
-                    "features": features,
-                    "scenario": scenario.model_dump(exclude_none=True),
-                    "validation_size": study.validation_size or size,
-                }
-                problem = Problem(self.seed, scenario.family, name, size, settings)
-                source = keys.code("simulated")
-                jobs = dict(self._job(problem, *learner, source) for learner in study.learners.items())
-                if unchecked := list(_new(jobs)):
-                    # A run with nothing new need not import polars.
-                    from bagstudy.simulation.replicates import check
-
-                    check(problem)
-                    _check_estimators(unchecked)
-                self.problems.append(jobs)
-                self.costs |= {key: Cost.simulated(job) for key, job in jobs.items()}
-
-    def _plan_data(self, study: DataStudy) -> None:
+    def _table(self, study: DataStudy) -> TableSource:
+        """The file is read here, so that its mistakes stop the run at once. No job reads it again."""
         path = self.path.parent / Path(study.data.path).expanduser()
         if not path.is_file():
             raise StudyError(f"data.path: there is no file {path}. The path is relative to the study file.")
         if path.stat().st_size > limits.DATA_BYTES:
             raise StudyError(f"data.path: {path.name} is past the limit of {limits.DATA_BYTES:,} bytes.")
-        settings = study.model_dump(include={"data", "validation"}, exclude_none=True)
-        problem = Problem(self.seed, study.data.family, "data", 0, settings)
-        content = keys.content(path)
-        source = keys.key(content, keys.code("data"))
-        jobs = dict(self._job(problem, name, learner, source) for name, learner in study.learners.items())
-        jobs[self._key(problem, source, "glm")] = Job(problem, "GLM", {}, 1, ())
-        table_key = self._key(problem, content, keys.code("table"))
-        if (unchecked := list(_new(jobs))) or not (layout.SPECS / table_key).exists():
-            _check_estimators(unchecked)
-            rows, width = _check_table(problem, path, next(iter(jobs.values())))
+        content, code = keys.content(path), keys.of_code(frozenset([read_table.__module__]))
+        stored = layout.TABLES / f"{self.prefix}-{keys.key(study.data, study.validation, content, code)}"
+        self.inputs.append(path)
+        if (self.root / stored).exists():
+            self.tables[stored], sizes = (), storage.load(self.root / stored)
         else:
-            *_, rows, width = specs.read(table_key)
-        self.table = table_key, TableSpec(problem, path, content, rows, width)
-        self.problems.append(jobs)
-        self.costs = {
-            key: Cost(job, rows, 2 * rows, len(study.data.features), width) for key, job in jobs.items()
-        }
+            sizes, _ = self.tables[stored] = read_table(study.data, study.validation, path)
+            if keys.content(path) != content:
+                raise StudyError(f"data.path: {path.name} changed while it was read. Start the run again.")
+        return TableSource(self.seed, study.data.response_family, study.data, study.validation, stored, sizes)
 
-    def _job(self, problem: Problem, name: str, learner: Learner, source: str) -> tuple[str, Job]:
-        study = self.study
-        infinite = (
-            _infinite_size(study, learner, problem.train_size) if isinstance(study, SimulatedStudy) else 0
-        )
-        job = Job(problem, name, learner.settings, study.bagging.trees, study.bagging.ways, infinite)
-        if not learner.estimator:
-            return self._key(job, source), job
+    def _jobs(self, source: Source) -> list[Job]:
         folder = self.path.parent.resolve()
-        key = self._key(job, source, keys.estimator_code(learner.estimator, folder))
-        return key, job._replace(settings=job.settings | {"folder": str(folder)})
+        candidates = [
+            roster.candidate(*named, source.family, folder) for named in self.study.learners.items()
+        ]
+        rivals = [] if source.has_truth else roster.rivals(source.family)
+        return [Job(each, self.study.bagging.bags) for each in candidates] + [
+            Job(each, NO_BAGS) for each in rivals
+        ]
 
-    def _key(self, *parts: Any) -> str:
-        return f"{self.prefix}-{keys.key(*parts)}"
-
-
-def _infinite_size(study: SimulatedStudy, learner: Learner, train_size: int) -> int:
-    usual = INFINITE_SIZE_OF_ESTIMATORS if learner.estimator else INFINITE_SIZE
-    affordable = 20 * INFINITE_SIZE // len(study.features)
-    return study.infinite_size or max(min(max(usual, 5 * train_size), affordable), train_size)
-
-
-def _new(jobs: dict[str, Job]) -> Iterator[Job]:
-    """A job whose spec is on disk passed its checks in an earlier run."""
-    return (job for key, job in jobs.items() if not (layout.SPECS / key).exists())
-
-
-def _check_estimators(jobs: list[Job]) -> None:
-    for job in jobs:
-        if "estimator" in job.settings:
-            from bagstudy.fitting.estimators import named_estimator
-
-            named_estimator(job)
-
-
-def _check_table(problem: Problem, path: Path, job: Job) -> tuple[int, int]:
-    from bagstudy.data.splits import check_sizes, read_table
-
-    table = read_table(problem, path)
-    check_sizes(job, table)
-    return len(table.rows), sum(len(labels) or 1 for labels in table.labels.values())
+    def _add(self, source: Source, job: Job) -> str:
+        source = source.for_learner(job.learner.compiled is not None)
+        rows = f"{self.prefix}-{keys.of_task(['read_table' if source.is_shared else 'simulate'], source)}"
+        spec = FitSpec(job, rows, source.is_shared)
+        foreign = job.learner.modules and keys.of_estimators(job.learner.modules, self.path.parent.resolve())
+        key = f"{self.prefix}-{keys.of_task(FIT_RULES, spec, foreign)}"
+        if not (self.root / layout.SPECS / key).exists():  # otherwise it passed its checks in an earlier run
+            source.check(job.bagging)
+            job.learner.check(source.has_exposure, job.bagging)
+        self.rows[rows], self.fits[key], self.costs[key] = source, spec, Cost(job, source.shape)
+        return key

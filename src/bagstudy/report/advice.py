@@ -5,49 +5,37 @@ from collections.abc import Hashable, Iterable, Iterator
 from statistics import median_high
 from typing import Any
 
-from bagstudy import wording
-from bagstudy.measures.case import Case
-from bagstudy.measures.estimate import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, GLM, Estimate, Model
+from bagstudy.measures.answer import answer
+from bagstudy.measures.case import TableCase
+from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, GLM, Model
+from bagstudy.report import wording
 
 
-def _error(case: Case, model: Model) -> Estimate:
-    return case.get(model, "validation_error")
-
-
-def _beats(case: Case, model: Model, other: Model) -> bool:
-    return wording.side(_error(case, model) - _error(case, other)) < 0
-
-
-def helps(case: Case) -> bool:
-    return _beats(case, CHOSEN_BAG, CHOSEN_SINGLE) and _beats(case, CHOSEN_BAG, CONSTANT)
-
-
-def headline(case: Case) -> str:
-    if helps(case):
+def headline(case: TableCase) -> str:
+    found = answer(case)
+    if found.helps:
         return "Bagging helps on this table."
-    if not _beats(case, CHOSEN_BAG, CONSTANT):
+    if found.against_constant.sign >= 0:
         return "No clear gain: the best bag does not clearly beat a constant."
-    if _beats(case, CHOSEN_SINGLE, CHOSEN_BAG):
+    if found.against_single.sign > 0:
         return "No clear gain: the best bag is worse than the best single model."
     return "No clear gain from bagging on this table."
 
 
-def sizes(case: Case) -> Iterator[str]:
-    bag, single, constant = (_error(case, model) for model in (CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT))
-    difference = wording.number((bag - single).value, 2, smallest=-8)
-    low, high = (wording.number(end, 2, smallest=-8) for end in (bag - single).interval())
-    yield (
-        f"On held-out rows, the best bag's {wording.LOSSES[case.family]} is {wording.change(bag, single)} "
-        "the best "
-        f"single model's: a difference of {difference}, with a 95% interval "
-        f"from {low} to {high}."
+def sizes(case: TableCase) -> Iterator[str]:
+    found = answer(case)
+    difference, low, high = (
+        wording.number(v, 2, smallest=-8) for v in (found.difference.value, *found.difference.interval())
     )
-    if helps(case) and _beats(case, CHOSEN_SINGLE, CONSTANT):
-        share = (single.value - bag.value) / (constant.value - single.value)
-        yield f"That adds {wording.percent(share)} to what the single model gains over a constant."
     yield (
-        f"The bag's error is {wording.change(bag, _error(case, GLM))} the GLM's, and "
-        f"{wording.change(bag, constant)} a constant's."
+        f"On held-out rows, the best bag's {case.family.loss_name} is {wording.change(found.against_single)} "
+        f"the best single model's: a difference of {difference}, with a 95% interval from {low} to {high}."
+    )
+    if found.helps and found.added:
+        yield f"That adds {wording.percent(found.added)} to what the single model gains over a constant."
+    yield (
+        f"The bag's error is {wording.change(found.against_glm)} the GLM's, and "
+        f"{wording.change(found.against_constant)} a constant's."
     )
 
 
@@ -62,28 +50,32 @@ def _usual(picks: Iterable[Hashable]) -> tuple[Any, str]:
     )
 
 
-def choices(case: Case) -> Iterator[tuple[str, str]]:
-    picks = case.facts["choices"]
+def choices(case: TableCase) -> Iterator[tuple[str, str]]:
+    picks = case.choices
     single, folds = _usual(pick.single for pick in picks)
-    yield "Best single model", f"{single.learner}{folds}" + ", the only learner tried" * (len(case.jobs) == 1)
-    if len(case.jobs) > 1:
+    yield (
+        "Best single model",
+        f"{single.learner}{folds}" + ", the only learner tried" * (len(case.learners) == 1),
+    )
+    if len(case.learners) > 1:
         yield "Best learner to bag", "".join(_usual(pick.bag.learner for pick in picks))
-    way, folds = _usual(pick.bag.resample for pick in picks)
+    resample, folds = _usual(pick.bag.resample for pick in picks)
     yield (
         "Best resample",
-        f"{way}" + (folds if len(case.job.resamples) > 1 else ", the only one tried; matched_g tries more"),
+        f"{resample}"
+        + (folds if len(case.bagging.resamples) > 1 else ", the only one tried; matched_g tries more"),
     )
     counts = [pick.enough for pick in picks if pick.enough]
-    if helps(case) and counts:
+    if answer(case).helps and counts:
         spread = f" (from {min(counts)} to {max(counts)} across folds)" * (len(set(counts)) > 1)
-        enough = f"{median_high(counts)}{spread}, to keep nine tenths of what {case.job.trees} gain"
+        enough = f"{median_high(counts)}{spread}, to keep nine tenths of what {case.bagging.trees} gain"
     else:
-        gain = "gain in the inner split" if helps(case) else "clear gain"
-        enough = f"no number up to {case.job.trees} shows a {gain}"
+        gain = "gain in the inner split" if answer(case).helps else "clear gain"
+        enough = f"no number up to {case.bagging.trees} shows a {gain}"
     yield "Trees that are enough", enough
 
 
-def models(case: Case) -> list[tuple[str, Model]]:
+def models(case: TableCase) -> list[tuple[str, Model]]:
     """The rows of the table of errors."""
     rows = [
         ("Constant", CONSTANT),
@@ -91,7 +83,10 @@ def models(case: Case) -> list[tuple[str, Model]]:
         ("Best single model", CHOSEN_SINGLE),
         ("Best bag", CHOSEN_BAG),
     ]
-    for job in case.jobs:
-        rows += [(f"{job.learner}, single", case.single(job.learner))]
-        rows += [(f"{job.learner}, bagged at {way}", case.bag(job.learner, way)) for way in job.resamples]
+    for learner in case.learners:
+        rows += [(f"{learner.name}, single", case.single(learner.name))]
+        rows += [
+            (f"{learner.name}, bagged at {resample}", case.bag(learner.name, resample))
+            for resample in case.bagging.resamples
+        ]
     return rows

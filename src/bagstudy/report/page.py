@@ -5,36 +5,62 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import jinja2
-import polars as pl
 import yaml
 from latex2mathml.converter import convert
 from markupsafe import Markup
 
-from bagstudy import wording
-from bagstudy.charts.drawn import Drawn
-from bagstudy.charts.names import figure_name
 from bagstudy.home import HOME
-from bagstudy.measures import estimate
-from bagstudy.measures.case import Case
-from bagstudy.report import advice, findings, provenance
+from bagstudy.measures import effects, models
+from bagstudy.measures.case import Case, SimulatedCase, TableCase
+from bagstudy.measures.estimate import Change
+from bagstudy.report import advice, findings, provenance, wording
+from bagstudy.report.charts.drawn import Drawn
+from bagstudy.report.charts.names import figure_name
+from bagstudy.study.schema import Study
+
+TEMPLATES = HOME / "reports/templates"
+CHAPTER_TEMPLATES = {SimulatedCase: "simulated.html.j2", TableCase: "data.html.j2"}
 
 
-class Study(NamedTuple):
+class Chapter(NamedTuple):
+    """A study as the report presents it."""
+
     name: str
-    title: str
-    part: str | None
     seed: int
-    settings: dict[str, Any]
+    study: Study
     cases: list[Case]
     figures: list[Drawn]
+
+    @property
+    def title(self) -> str:
+        return self.study.title or self.name
 
     @property
     def case(self) -> Case:
         return self.cases[0]
 
     @property
+    def template(self) -> str:
+        return CHAPTER_TEMPLATES[type(self.case)]
+
+    @property
     def simulated(self) -> bool:
-        return self.case.job.problem.simulated
+        return self.case.source.has_truth
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Every key that its results depend on, defaults included."""
+        keys = self.study.model_dump(mode="json", exclude_none=True, exclude={"title", "reproduces"})
+        for name, spec in self.study.learners.items():
+            own = {"estimator", "params"}
+            keys["learners"][name] = (
+                spec.model_dump(include=own) if spec.estimator else spec.model_dump(exclude=own)
+            )
+        keys["bagging"] = {
+            "trees": self.case.bagging.trees,
+            "resamples": [r._asdict() for r in self.case.bagging.resamples],
+        }
+        return keys
 
     @property
     def anchor(self) -> str:
@@ -45,9 +71,10 @@ class Study(NamedTuple):
         return [figure for kind in kinds for figure in self.figures if figure.name.split("-")[1] == kind]
 
 
-def render(studies: list[Study], shared: list[Drawn], ledger: pl.DataFrame, theory: Any, script: str) -> str:
+def render(studies: list[Chapter], shared: list[Drawn], script: str, more: dict[str, Any]) -> str:
+    """`more` holds what further templates need: those of the two documents."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(HOME / "reports/templates"),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,
@@ -72,17 +99,17 @@ def render(studies: list[Study], shared: list[Drawn], ledger: pl.DataFrame, theo
         "findings": findings,
         "advice": advice,
         "wording": wording,
-        "models": estimate,
-        "claims": findings.grouped_claims(ledger),
-    }
+        "effects": effects,
+        "models": models,
+        "compare": lambda new, old: wording.change(Change.between(new, old)),
+        "documents": (),
+        "claims": {},
+    } | more
     return environment.get_template("report.html.j2").render(
         studies=studies,
-        parts={study.part: study for study in studies if study.part},
-        own=[study for study in studies if not study.part],
-        simulated_cases=[case for study in studies if study.simulated for case in study.cases],
+        own=[chapter for chapter in studies if not chapter.study.reproduces],
+        simulated_cases=[case for chapter in studies if chapter.simulated for case in chapter.cases],
         shared={figure.name: figure for figure in shared},
-        functionals=theory and theory[0],
-        bootstrap=theory and theory[1],
         versions=provenance.versions(),
         commit=provenance.commit(),
         vega=Markup(script.replace("</script", "<\\/script")),

@@ -1,6 +1,8 @@
 """Rows as learners see them, whether simulated or read from a file."""
 
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -26,19 +28,70 @@ class Sample(NamedTuple):
     def mean(self) -> float:
         return float(np.average(self.y, weights=self.weight))
 
+    @property
+    def units(self) -> np.ndarray:
+        """Each row's group; without groups, a row is its own."""
+        return np.arange(len(self.y)) if self.groups is None else self.groups
+
+    @property
+    def unit_name(self) -> str:
+        return "rows" if self.groups is None else "groups"
+
+    def deal(self, folds: int, rng: np.random.Generator) -> np.ndarray:
+        """Each row's fold. Units are sorted by their response, and each run of `folds` is dealt at random."""
+        sizes = np.bincount(self.units)
+        response = np.bincount(self.units, self.y * self.weight).astype(np.float32)
+        order = np.lexsort((rng.random(len(sizes)), sizes, response))
+        rounds = rng.permuted(np.tile(np.arange(folds), (-(-len(sizes) // folds), 1)), axis=1)
+        fold = np.empty(len(sizes), dtype=np.int64)
+        fold[order[::-1]] = rounds.ravel()[: len(sizes)]
+        return fold[self.units]
+
+    def subset(self, rows: np.ndarray) -> "Sample":
+        """These rows, with their groups numbered afresh from 0."""
+        part = self.take(rows)
+        return (
+            part
+            if part.groups is None
+            else part._replace(groups=np.unique(part.groups, return_inverse=True)[1])
+        )
+
     def take(self, rows: np.ndarray | slice) -> "Sample":
         return Sample._make(None if column is None else column[rows] for column in self)
 
 
-class Split(NamedTuple):
-    """A training set, and the named sets of rows on which its models are judged."""
+TargetName = Literal["training", "validation", "held_out", "points", "profile"]
 
+
+class SplitId(NamedTuple):
+    """Which training set of a source this is.
+
+    An `inner` split sets part of a fold's training rows aside to make choices on. The `infinite` one is the
+    very large sample behind estimation bias.
+    """
+
+    number: int  # the replicate or the fold, from 0
+    purpose: Literal["main", "inner", "infinite"] = "main"
+
+
+class Split(NamedTuple):
+    """A training set, and the targets: the named sets of rows on which its models are judged."""
+
+    id: SplitId
     stream: tuple[object, ...]  # the names that key its random streams
     levels: np.ndarray  # per feature: its number of categories, or 0 if it is a number
     train: Sample
-    targets: dict[str, Sample]
+    targets: dict[TargetName, Sample]
     overall_mean: float  # of the population, or of the whole table
-    truth: dict[str, np.ndarray] | None = None  # per target, where the true mean is known
+    truth: dict[TargetName, np.ndarray] | None = None  # per target, where the true mean is known
+
+
+class Splitter(ABC):
+    """The first record in a source's file of rows. It turns that file into the splits of a batch."""
+
+    @abstractmethod
+    def splits(self, batch: range, stored: Iterator[Split]) -> Iterator[Split]:
+        """The splits of these replicates or folds. `stored` are the file's further records."""
 
 
 class RowCounts(NamedTuple):

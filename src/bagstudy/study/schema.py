@@ -14,17 +14,17 @@ from pydantic import (
     model_validator,
 )
 
-from bagstudy.families import FAMILIES, Family
-from bagstudy.job import Resample
+from bagstudy.bagging import Bagging, Resample
+from bagstudy.families import DISTRIBUTIONS, FAMILIES, Distribution, Family
 from bagstudy.study import limits
 from bagstudy.study.values import Distinct, Listed, Name, Number, Section, Whole, distinct, none_as_null
+from bagstudy.tree_settings import Settings
 
 Rows = Annotated[Whole, Field(ge=1, le=limits.ROWS)]
 Positive = Annotated[Number, Field(gt=0)]
-Part = Literal["detra_example", "illustration", "stumps", "friedman_hall", "learner_comparison"]
 
 
-class Feature(Section):
+class FeatureSpec(Section):
     """One independent feature. Give exactly one of levels, integers, uniform and normal."""
 
     levels: Annotated[list[Any], Field(min_length=1, max_length=limits.LEVELS)] | None = None
@@ -62,11 +62,18 @@ class Feature(Section):
                 raise ValueError(f"probabilities sum to {total:.7g} and must sum to 1; thirds can be 1/3")
         return self
 
+    @property
+    def count(self) -> float:
+        """How many values the feature takes."""
+        return (
+            self.integers[1] - self.integers[0] + 1 if self.integers else len(self.levels or ()) or math.inf
+        )
+
 
 class Scenario(Section):
     """How the response depends on the features."""
 
-    family: Literal["normal", "poisson", "gamma"]
+    family: Literal[*DISTRIBUTIONS]  # type: ignore[valid-type]
     """The response's distribution. It sets the split criterion and the loss."""
     mean: Annotated[str, Field(min_length=1, max_length=20_000)]
     """The true mean, as a SQL expression in the features."""
@@ -77,28 +84,39 @@ class Scenario(Section):
 
     @model_validator(mode="after")
     def _own_parameters(self) -> Self:
-        for key, family in (("sd", "normal"), ("shape", "gamma")):
+        for family, key in (
+            (name, f.dispersion_key) for name, f in DISTRIBUTIONS.items() if f.dispersion_key
+        ):
             if self.family == family and getattr(self, key) is None:
                 raise ValueError(f"the {family} family needs {key}, such as {key}: 1")
             if self.family != family and getattr(self, key) is not None:
                 raise ValueError(f"{key} belongs to the {family} family; remove it")
         return self
 
+    @property
+    def response_family(self) -> Distribution:
+        return DISTRIBUTIONS[self.family]
 
-class Learner(Section):
+    @property
+    def dispersion(self) -> float:
+        key = self.response_family.dispersion_key
+        return getattr(self, key) if key else 1.0
+
+
+class LearnerSpec(Section):
     """A tree, or with `estimator` any scikit-learn estimator."""
 
     max_depth: Annotated[Annotated[Whole, Field(ge=1, le=10**6)] | None, BeforeValidator(none_as_null)] = None
     """The most splits between the root and a leaf."""
     max_leaf_nodes: Annotated[Annotated[Rows, Field(ge=2)] | None, BeforeValidator(none_as_null)] = None
     """The most leaves, grown best first."""
-    min_samples_split: Annotated[Rows, Field(ge=2)] = 2
+    min_samples_split: Annotated[Rows, Field(ge=2)] = Settings.min_samples_split
     """The fewest rows that a node needs to be split."""
-    min_samples_leaf: Rows = 1
+    min_samples_leaf: Rows = Settings.min_samples_leaf
     """The fewest rows in a leaf."""
-    cp: Annotated[Number, Field(ge=0)] = 0
+    cp: Annotated[Number, Field(ge=0)] = Settings.cp
     """Cost-complexity pruning, relative to the root's deviance."""
-    shrink: Positive = 1
+    shrink: Positive = Settings.shrink
     """Poisson only: the prior's coefficient of variation; smaller pulls leaves harder to the overall rate."""
     estimator: Annotated[str, Field(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)+$")] | None = None
     """The import path of an estimator class, such as sklearn.neighbors.KNeighborsRegressor."""
@@ -115,13 +133,12 @@ class Learner(Section):
         return self
 
     @property
-    def settings(self) -> dict[str, Any]:
-        keys = {"estimator", "params"}
-        return self.model_dump(include=keys) if self.estimator else self.model_dump(exclude=keys)
+    def tree(self) -> Settings:
+        return Settings(**{key: value for key, value in self if key not in ("estimator", "params")})
 
 
-class Resampling(Section):
-    """One way to draw resamples."""
+class ResampleSpec(Section):
+    """One resampling scheme."""
 
     replace: bool = True
     """Whether a row can be drawn more than once."""
@@ -137,13 +154,13 @@ class Resampling(Section):
         return self
 
 
-class Bagging(Section):
+class BaggingSpec(Section):
     """The bags to build for each learner."""
 
     trees: Annotated[Whole, Field(ge=1, le=limits.TREES)] = 50
     """The number of members in the largest bag."""
-    resamples: Annotated[Listed[Resampling], Field(min_length=1, max_length=limits.RESAMPLES)] | None = None
-    """The ways to resample; by default the ordinary bootstrap."""
+    resamples: Annotated[Listed[ResampleSpec], Field(min_length=1, max_length=limits.RESAMPLES)] | None = None
+    """The resampling schemes; by default the ordinary bootstrap."""
     matched_g: (
         Annotated[
             Listed[Annotated[Number, Field(ge=1 / limits.FRACTION)]],
@@ -154,14 +171,19 @@ class Bagging(Section):
     """Short for fraction 1/g with replacement and 1/(g+1) without, for each g."""
 
     @property
-    def ways(self) -> tuple[Resample, ...]:
-        listed = [Resample(way.replace, float(way.fraction)) for way in self.resamples or []]
+    def bags(self) -> Bagging:
+        listed = [Resample(each.replace, float(each.fraction)) for each in self.resamples or []]
         matched = [Resample.at_g(g, replace) for g in self.matched_g or [] for replace in (True, False)]
-        return tuple(listed + matched) or (Resample(True, 1.0),)
+        return Bagging(self.trees, tuple(listed + matched) or (Resample(True, 1.0),))
 
     @model_validator(mode="after")
     def _each_once(self) -> Self:
-        distinct([f"fraction {way.fraction:.6g}, replace {str(way.replace).lower()}" for way in self.ways])
+        distinct(
+            [
+                f"fraction {each.fraction:.6g}, replace {str(each.replace).lower()}"
+                for each in self.bags.resamples
+            ]
+        )
         return self
 
 
@@ -170,7 +192,7 @@ class Data(Section):
 
     path: Annotated[str, Field(min_length=1)]
     """A CSV (also gzipped), Parquet or xlsx file, relative to the study file."""
-    family: Literal["normal", "poisson", "gamma", "categorical"]
+    family: Literal[*FAMILIES]  # type: ignore[valid-type]
     """Sets the split criterion and the loss."""
     response: Name
     """The column to predict."""
@@ -212,8 +234,8 @@ class Data(Section):
             raise ValueError(f"the response {self.response!r} cannot be a feature or the exposure too")
         if stray := [name for name in self.categorical if name not in self.features]:
             raise ValueError(f"categorical names {stray[0]!r}; add it to features too")
-        if self.family == "categorical" and self.exposure:
-            raise ValueError("the categorical family takes no exposure; remove it")
+        if self.response_family.has_classes and self.exposure:
+            raise ValueError(f"the {self.family} family takes no exposure; remove it")
         for name, (low, high) in self.clip.items():
             if low is not None and high is not None and low > high:
                 raise ValueError(f"clip of {name!r}: write the lower end first: [{high:g}, {low:g}]")
@@ -231,13 +253,15 @@ class Validation(Section):
     """A SQL condition for the validation rows, in place of folds."""
 
     @model_validator(mode="after")
-    def _one_way(self) -> Self:
+    def _one_scheme(self) -> Self:
         if self.holdout and "folds" in self.model_fields_set:
             raise ValueError("give either holdout or folds")
         return self
 
 
-Learners = Annotated[dict[Name, Annotated[Learner, BeforeValidator(lambda v: v or {})]], Field(min_length=1)]
+Learners = Annotated[
+    dict[Name, Annotated[LearnerSpec, BeforeValidator(lambda v: v or {})]], Field(min_length=1)
+]
 
 
 class _Study(Section):
@@ -245,15 +269,15 @@ class _Study(Section):
     """The chapter's heading; by default the file's name."""
     seed: Annotated[int, Field(ge=0)] | None = None
     """Overrides the seed in the workflow's configuration."""
-    bagging: Bagging = Field(default_factory=Bagging)
+    reproduces: Name | None = None
+    """The part of the two documents that a shipped study stands for. It brings its chapter and claims."""
+    bagging: BaggingSpec = Field(default_factory=BaggingSpec)
 
 
 class SimulatedStudy(_Study):
     """A study of scenarios whose truth is known."""
 
-    reproduces: Part | None = None
-    """The part of the two documents that this study stands for. It brings that chapter and its claims."""
-    features: Annotated[dict[Name, Feature], Field(min_length=1, max_length=limits.FEATURES)]
+    features: Annotated[dict[Name, FeatureSpec], Field(min_length=1, max_length=limits.FEATURES)]
     scenarios: Annotated[dict[Name, Scenario], Field(min_length=1)]
     train_sizes: Annotated[Distinct[Annotated[Rows, Field(ge=2)]], Field(min_length=1)]
     """The numbers of training rows."""
@@ -268,11 +292,11 @@ class SimulatedStudy(_Study):
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
         for size in self.train_sizes:
-            for way in self.bagging.ways:
-                if not 1 <= way.size(size) <= limits.VALUES:
+            for each in self.bagging.bags.resamples:
+                if not 1 <= each.size(size) <= limits.VALUES:
                     raise ValueError(
-                        f"bagging: fraction {way.fraction:g} of {size:,} training rows is a resample of "
-                        f"{way.size(size):,} rows; choose a fraction that gives 1 to {limits.VALUES:,} rows"
+                        f"bagging: fraction {each.fraction:g} of {size:,} training rows is a resample of "
+                        f"{each.size(size):,} rows; choose a fraction that gives 1 to {limits.VALUES:,} rows"
                     )
         rows = max(*self.train_sizes, self.validation_size or 0, self.infinite_size or 0)
         if rows * len(self.features) > limits.VALUES:
@@ -291,7 +315,7 @@ class DataStudy(_Study):
     validation: Validation = Field(default_factory=Validation)
     learners: Learners = Field(
         default_factory=lambda: {
-            f"depth{d}": Learner(max_depth=d, min_samples_leaf=20) for d in (2, 4, 6, 8)
+            f"depth{d}": LearnerSpec(max_depth=d, min_samples_leaf=20) for d in (2, 4, 6, 8)
         },
         max_length=limits.COMBINATIONS,
     )

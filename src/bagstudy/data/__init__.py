@@ -1,1 +1,0 @@
-"""A table of real observations: reading it, splitting it, and judging models on it."""

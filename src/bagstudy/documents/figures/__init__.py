@@ -1,0 +1,1 @@
+"""The two documents' figures, and those that show what they argue."""

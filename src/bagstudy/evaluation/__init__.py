@@ -1,0 +1,1 @@
+"""One loop over splits and fitted members, which feeds collectors."""

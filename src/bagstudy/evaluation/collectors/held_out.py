@@ -1,0 +1,34 @@
+"""What each model predicts for the held-out rows of its fold."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bagstudy import tree
+from bagstudy.evaluation.collectors.collector import Collector, Targets
+from bagstudy.evaluation.targets import Ensemble, EnsembleName
+from bagstudy.learners.learner import Job
+from bagstudy.sources.partition import Partition
+from bagstudy.sources.samples import Split, SplitId
+
+
+class Predicted(NamedTuple):
+    values: np.ndarray
+    floored: float  # how many rows an average member predicts at the floor
+
+
+class HeldOutPredictions(Collector):
+    splitter, purposes = Partition, ("main", "inner")
+
+    def __init__(self, job: Job, partition: Partition) -> None:
+        self.predicted: dict[tuple[SplitId, EnsembleName], Predicted] = {}
+        self.nodes: list[tree.Node] | None = None  # the first fold's single model, if it is a tree
+
+    def add(self, split: Split, ensemble: Ensemble, targets: Targets) -> None:
+        judged = targets["held_out" if split.id.purpose == "inner" else "validation"].judge(ensemble)
+        self.predicted[split.id, ensemble.name] = Predicted(judged.prediction, judged.floored)
+        if (split.id, ensemble.name) == (SplitId(0), "single"):
+            self.nodes = ensemble.members.nodes
+
+    def merge(self, later: Self) -> None:
+        self.predicted |= later.predicted

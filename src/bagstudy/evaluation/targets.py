@@ -1,0 +1,85 @@
+"""Running the members of a bag on a target, and adding up their losses."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from bagstudy.averaging import growing_bag
+from bagstudy.bagging import Resample
+from bagstudy.families import Family, deviances
+from bagstudy.learners.learner import Job
+from bagstudy.learners.members import Chunk, Members
+from bagstudy.sources.samples import Split, TargetName
+
+PREDICTIONS_AT_ONCE = 2**20
+FLOOR = 1e-3  # of the overall mean; stands in for a prediction at which the deviance would be infinite
+BAG, MEMBER = 0, 1  # the first axis of summed losses: those of the bag, and the mean of its members' own
+
+EnsembleName = Literal["truth", "constant", "single"] | Resample
+
+
+class Ensemble(NamedTuple):
+    """The members of a bag, or a model that stands alone as a bag of one."""
+
+    name: EnsembleName
+    members: Members
+    sizes: np.ndarray  # the numbers of members at which it is judged, called its stages
+
+
+class Judgement(NamedTuple):
+    losses: dict[Family, np.ndarray]  # [BAG or MEMBER, stage, block]
+    prediction: np.ndarray  # of the whole bag
+    first: np.ndarray  # the prediction of its first member
+    floored: float  # how many rows an average member predicts at the floor
+
+
+class Target:
+    """A named set of rows, laid out once for all the models that are judged on it."""
+
+    def __init__(self, job: Job, split: Split, name: TargetName) -> None:
+        self.sample, self.family = split.targets[name], job.learner.family
+        self.blocks = 1 if self.sample.blocks is None else int(self.sample.blocks[-1]) + 1
+        self.floor = FLOOR * split.overall_mean if self.family.has_positive_mean else None
+        self.class_shares = None
+        if self.family.has_classes:
+            self.class_shares = np.zeros(int(split.train.y.max()) + 1)
+        step = 256 * max(1, PREDICTIONS_AT_ONCE // job.bagging.trees // 256)
+        self.chunks = [
+            Chunk(name, self.sample, slice(i, i + step)) for i in range(0, len(self.sample.y), step)
+        ]
+
+    def predictions(self, ensemble: Ensemble) -> Iterator[tuple[Chunk, np.ndarray]]:
+        """Each chunk with its [member, row] predictions. All but the truth's are kept above zero."""
+        for chunk in self.chunks:
+            predicted = ensemble.members.predict(chunk)
+            if self.floor is not None and ensemble.name != "truth" and predicted.min() <= 0:
+                predicted[predicted <= 0] = self.floor
+            yield chunk, predicted
+
+    def judge(self, ensemble: Ensemble, *more: Family) -> Judgement:
+        """Under the loss of the study's family, and of any more families."""
+        losses = {family: np.zeros((2, len(ensemble.sizes), self.blocks)) for family in (self.family, *more)}
+        bag, first, floored = np.empty(len(self.sample.y)), np.empty(len(self.sample.y)), 0.0
+        for chunk, members in self.predictions(ensemble):
+            for family, totals in losses.items():
+                if family.has_classes:
+                    bag[chunk.rows] = self._add_vote_losses(chunk, members, ensemble.sizes, totals)
+                else:
+                    bag[chunk.rows] = deviances.add_bag_losses(
+                        family.code, members, chunk.y, chunk.weight, chunk.blocks, ensemble.sizes, totals
+                    )
+            first[chunk.rows] = members[0]
+            if self.floor is not None:
+                floored += np.count_nonzero(members == self.floor) / len(members)
+        return Judgement(losses, bag, first, floored)
+
+    def _add_vote_losses(
+        self, chunk: Chunk, members: np.ndarray, sizes: np.ndarray, totals: np.ndarray
+    ) -> np.ndarray:
+        wrong = np.cumsum(members != chunk.y, axis=0)
+        votes = growing_bag(members, np.ones(members.shape, bool), sizes, self.class_shares)
+        for stage, (bag, _) in enumerate(votes):
+            for kind, loss in ((BAG, bag != chunk.y), (MEMBER, wrong[sizes[stage] - 1] / sizes[stage])):
+                totals[kind, stage] += np.bincount(chunk.blocks, chunk.weight * loss, self.blocks)
+        return bag

@@ -1,0 +1,91 @@
+"""The families' losses as compiled code: of each prediction, and of a bag as it grows."""
+
+import numpy as np
+
+from bagstudy.compiled import jit
+from bagstudy.families.family import GAMMA, NORMAL, POISSON
+
+_TILE = 1024  # rows whose running totals stay in the fastest cache
+
+
+@jit
+def _loss(family: int, y: float, mu: float) -> float:
+    """The unit deviance, or for classes the 0-1 loss. With the true mean as y it is the excess error."""
+    if family == NORMAL:
+        return (y - mu) ** 2
+    if family == POISSON:
+        return 2 * (y * np.log(y / mu) - y + mu) if y > 0 else 2 * mu
+    if family == GAMMA:
+        return 2 * (y / mu - 1 - np.log(y / mu))
+    return 1.0 if y != mu else 0.0
+
+
+@jit
+def _each_loss(family: int, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+    losses = np.empty(mu.shape)
+    for model in range(len(mu)):
+        for i in range(len(y)):
+            losses[model, i] = _loss(family, y[i], mu[model, i])
+    return losses
+
+
+def each(family: int, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+    """The loss of each prediction; the last axis of `mu` runs along `y`."""
+    predictions = np.array(mu, dtype=float, order="C").reshape(-1, len(y))
+    return _each_loss(family, np.array(y, dtype=float), predictions).reshape(mu.shape)
+
+
+@jit(fastmath={"reassoc"})
+def _total_loss(family: int, y: np.ndarray, weight: np.ndarray, sums: np.ndarray, count: int) -> float:
+    total, share = 0.0, 1.0 / count
+    if family == NORMAL:  # a loop of its own, which the compiler can vectorise
+        for i in range(len(y)):
+            total += weight[i] * _loss(NORMAL, y[i], sums[i] * share)
+    else:
+        for i in range(len(y)):
+            total += weight[i] * _loss(family, y[i], sums[i] * share)
+    return total
+
+
+@jit
+def add_bag_losses(
+    family: int,
+    members: np.ndarray,
+    y: np.ndarray,
+    weight: np.ndarray,
+    blocks: np.ndarray,
+    sizes: np.ndarray,
+    totals: np.ndarray,
+) -> np.ndarray:
+    """Add the losses of the first `sizes[stage]` members to `totals`, and return the mean of all members.
+
+    `totals[0, stage, block]` gets the loss of their mean, and `totals[1, stage, block]` their mean loss.
+    """
+    bag = np.zeros(len(y))
+    start = 0
+    while start < len(y):
+        stop = start + 1
+        while stop < min(len(y), start + _TILE) and blocks[stop] == blocks[start]:
+            stop += 1
+        ys, weights, sums = y[start:stop], weight[start:stop], bag[start:stop]
+        stage, alone = 0, 0.0
+        for member in range(len(members)):
+            predicted = members[member, start:stop]
+            alone += _total_loss(family, ys, weights, predicted, 1)
+            for i in range(len(sums)):
+                sums[i] += predicted[i]
+            if member + 1 == sizes[stage]:
+                totals[0, stage, blocks[start]] += _total_loss(family, ys, weights, sums, member + 1)
+                totals[1, stage, blocks[start]] += alone / (member + 1)
+                stage += 1
+        start = stop
+    for i in range(len(bag)):
+        bag[i] /= len(members)
+    return bag
+
+
+def warm() -> None:
+    """Compile the functions of this module."""
+    one, index = np.ones(1), np.zeros(1, dtype=np.int64)
+    each(NORMAL, one, one)
+    add_bag_losses(NORMAL, np.ones((1, 1)), one, one, index, index + 1, np.zeros((2, 1, 1)))

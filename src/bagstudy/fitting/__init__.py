@@ -1,1 +1,0 @@
-"""Fitting learners to resamples, and turning their predictions into bags and losses."""

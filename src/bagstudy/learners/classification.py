@@ -1,0 +1,43 @@
+"""Fitting scikit-learn's classification tree with a study's tree settings."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from bagstudy import tree
+from bagstudy.learners.estimator_fitter import EstimatorFitter
+from bagstudy.learners.trees import Tree
+from bagstudy.sources.samples import Split
+
+
+class ClassificationFitter(EstimatorFitter):
+    def __init__(self, learner: Tree, split: Split) -> None:
+        settings, y = learner.settings, split.train.y
+        estimator = DecisionTreeClassifier(
+            max_depth=settings.max_depth,
+            max_leaf_nodes=settings.max_leaf_nodes,
+            min_samples_split=settings.min_samples_split,
+            min_samples_leaf=settings.min_samples_leaf,
+            ccp_alpha=settings.cp
+            * (1 - np.sum((np.bincount(y.astype(int)) / len(y)) ** 2)),  # the root's Gini
+        )
+        super().__init__(learner, estimator, split)
+
+    def nodes(self, fitted: Any) -> list[tree.Node]:
+        """A classification tree's nodes in terms of the features, not of their indicators."""
+        grown, nodes = fitted.tree_, []
+        for at in range(grown.node_count):
+            low, high = int(grown.children_left[at]), int(grown.children_right[at])
+            if low < 0:
+                nodes.append(tree.Node(value=float(fitted.classes_[grown.value[at].argmax()])))
+                continue
+            feature, level = self.indicators.sources[grown.feature[at]]
+            if level is None:
+                missing_left = bool(grown.missing_go_to_left[at])
+                nodes.append(
+                    tree.Node(None, low, high, feature, float(grown.threshold[at]), None, missing_left)
+                )
+            else:
+                nodes.append(tree.Node(None, high, low, feature, None, (level,), False))
+        return nodes

@@ -1,0 +1,24 @@
+"""Fitting the compiled tree to one training set."""
+
+from bagstudy import tree
+from bagstudy.bagging import Resample
+from bagstudy.learners import draws
+from bagstudy.learners.learner import Fitter
+from bagstudy.learners.members import Members, Trees
+from bagstudy.sources.samples import Split
+
+
+class TreeFitter(Fitter):
+    def __init__(self, settings: tree.Settings, split: Split, threads: int) -> None:
+        self.settings, self.split, self.threads = settings, split, threads
+        self.table = tree.prepare(split.train.x, split.train.y, split.train.exposure, split.levels, threads)
+
+    def single(self) -> Members:
+        return Trees(
+            tree.fit_counts(self.table, self.settings, self.split.train.copies, draws.single_seed(self.split))
+        )
+
+    def members(self, resample: Resample, trees: int) -> Members:
+        return Trees(
+            tree.fit(self.table, self.settings, *draws.resamples(self.split, resample, trees), self.threads)
+        )

@@ -1,0 +1,30 @@
+"""Trees as learners: the compiled one for a numeric response, and scikit-learn's for classes."""
+
+from dataclasses import dataclass, replace
+
+from bagstudy.learners.learner import Fitter, Learner
+from bagstudy.sources.samples import Split
+from bagstudy.tree_settings import Settings
+
+
+@dataclass(frozen=True)
+class Tree(Learner):
+    settings: Settings
+
+
+class RegressionTree(Tree):
+    @property
+    def compiled(self) -> Settings:
+        return replace(self.settings, family=self.family.name)
+
+    def fitter(self, split: Split, threads: int) -> Fitter:
+        from bagstudy.learners.tree_fitter import TreeFitter
+
+        return TreeFitter(self.compiled, split, threads)
+
+
+class ClassificationTree(Tree):
+    def fitter(self, split: Split, threads: int) -> Fitter:
+        from bagstudy.learners.classification import ClassificationFitter
+
+        return ClassificationFitter(self, split)

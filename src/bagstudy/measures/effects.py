@@ -1,0 +1,53 @@
+"""What bagging does in a simulated case, and whether that is clear of the noise."""
+
+from typing import NamedTuple
+
+from bagstudy.measures.case import Case
+from bagstudy.measures.estimate import Change, Estimate
+from bagstudy.measures.models import Model
+
+
+class Effect(NamedTuple):
+    """A bag's excess error against a single model's. Its interval allows for so many `comparisons`."""
+
+    case: Case
+    bag: Model
+    single: Model
+    comparisons: int
+
+    @property
+    def errors(self) -> tuple[Estimate, Estimate]:
+        """The bag's and the single model's."""
+        return self.case.get(self.bag, "excess_error"), self.case.get(self.single, "excess_error")
+
+    @property
+    def change(self) -> Change:
+        return Change.between(*self.errors, self.comparisons)
+
+    @property
+    def relative(self) -> Estimate:
+        bagged, single = self.errors
+        return bagged / single - 1
+
+
+def effects(cases: list[Case]) -> list[Effect]:
+    """For each case and learner, with the bootstrap or the resample nearest to it."""
+    pairs = [(case, learner.name) for case in cases for learner in case.learners]
+    return [Effect(case, case.bag(name), case.single(name), len(pairs)) for case, name in pairs]
+
+
+def lowest(case: Case, models: list[Model]) -> Model:
+    return min(models, key=lambda model: case.get(model, "excess_error").value)
+
+
+def best_resample(case: Case, learner: str) -> Effect:
+    """The interval allows for having picked the lowest of all."""
+    bags = [case.bag(learner, resample) for resample in case.bagging.resamples]
+    return Effect(case, lowest(case, bags), case.single(learner), len(bags) * len(case.learners))
+
+
+def best_against_best(case: Case) -> Effect:
+    """The lowest bag against the lowest single model, allowing for both picks."""
+    singles = [case.single(learner.name) for learner in case.learners]
+    bags = [case.bag(single.learner, resample) for single in singles for resample in case.bagging.resamples]
+    return Effect(case, lowest(case, bags), lowest(case, singles), len(singles) * len(bags))

@@ -1,0 +1,52 @@
+"""The names of models, as rows of `estimates.csv` give them."""
+
+from typing import Any, Literal, NamedTuple
+
+import polars as pl
+
+from bagstudy.bagging import Resample
+from bagstudy.measures.estimate import Estimate
+
+ModelKind = Literal[
+    "truth", "constant", "single", "member", "bagged", "independent", "glm", "chosen_single", "chosen_bag"
+]
+MODEL_COLUMNS = {
+    "learner": pl.String,
+    "model": pl.String,
+    "replace": pl.Boolean,
+    "fraction": pl.Float64,
+    "g": pl.Float64,
+    "trees": pl.Int64,
+}
+MEASURE_COLUMNS = {"measure": pl.String, "estimate": pl.Float64, "se": pl.Float64}
+
+
+class Model(NamedTuple):
+    learner: str | None
+    kind: ModelKind
+    resample: Resample | None = None
+    trees: int | None = None
+
+    def columns(self) -> tuple[Any, ...]:
+        """Its values in `MODEL_COLUMNS`."""
+        resample = self.resample.rounded() if self.resample else (None, None, None)
+        return self.learner, self.kind, *resample, self.trees
+
+
+TRUTH, CONSTANT, GLM = Model(None, "truth"), Model(None, "constant"), Model(None, "glm")
+# What each fold's inner split picked, judged on that fold.
+CHOSEN_SINGLE, CHOSEN_BAG = Model(None, "chosen_single"), Model(None, "chosen_bag")
+
+Measures = dict[tuple[Model, str], Estimate]
+
+
+def differences(measures: Measures, names: tuple[str, ...]) -> Measures:
+    """Each member's and bag's paired difference from the single model of its learner."""
+    paired = {}
+    for (model, name), estimate in measures.items():
+        if name in names and model.kind in ("member", "bagged"):
+            single = measures[Model(model.learner, "single"), name]
+            paired[model, f"{name}_vs_single"] = estimate - single
+            if name == "excess_error":
+                paired[model, f"{name}_over_single"] = estimate / single
+    return paired

@@ -1,0 +1,36 @@
+"""The step that draws the figures of a study, or those of the whole run."""
+
+from collections.abc import Iterator
+
+from bagstudy import storage
+from bagstudy.documents.figures import figure_list
+from bagstudy.pipeline import layout, specs
+from bagstudy.pipeline.specs import DrawSpec
+from bagstudy.report.charts import catalogue, export
+from bagstudy.report.charts.drawn import INDEX, SCRIPT
+from bagstudy.report.charts.figure import Figure
+from bagstudy.report.charts.overview import overview
+
+
+def draw(key: str) -> None:
+    spec: DrawSpec = specs.read(key)
+    with storage.filling(layout.figures(spec.study)) as folder:
+        storage.save(folder / INDEX, [export.write(figure, folder) for figure in _figures(spec)])
+        if spec.study == layout.OVERVIEW:
+            (folder / SCRIPT).write_text(export.script(), encoding="utf-8")
+
+
+def _figures(spec: DrawSpec) -> Iterator[Figure]:
+    studies = {name: storage.load(layout.summary(name)) for name in spec.parts}
+    if cases := studies.get(spec.study):
+        part = spec.parts[spec.study]
+        yield from (figure_list.BY_PART[part] if part else catalogue.BY_CASE[type(cases[0])])(
+            spec.study, cases
+        )
+        return
+    parts = [part for part in spec.parts.values() if part]
+    simulated = {name: cases for name, cases in studies.items() if cases[0].source.has_truth}
+    if simulated and (parts or len(studies) > 1):
+        yield overview(simulated)
+    if parts:
+        yield from figure_list.of_theory(parts, *storage.load(layout.THEORY))

@@ -1,0 +1,25 @@
+"""The step that writes the report."""
+
+from bagstudy import storage
+from bagstudy.documents import chapters as documents
+from bagstudy.pipeline import layout, ownership, specs
+from bagstudy.report import page
+from bagstudy.report.charts.drawn import INDEX, SCRIPT
+
+
+def render(key: str) -> None:
+    chapters = [
+        page.Chapter(
+            name, seed, study, storage.load(layout.summary(name)), storage.load(layout.figures(name) / INDEX)
+        )
+        for name, seed, study in specs.read(key)
+    ]
+    parts = {chapter.study.reproduces: chapter for chapter in chapters if chapter.study.reproduces}
+    more = (
+        documents.context(parts, storage.load(layout.LEDGER), *storage.load(layout.THEORY)) if parts else {}
+    )
+    shared = layout.figures(layout.OVERVIEW)
+    html = page.render(
+        chapters, storage.load(shared / INDEX), (shared / SCRIPT).read_text(encoding="utf-8"), more
+    )
+    ownership.publish(layout.REPORT, html.encode())

@@ -1,0 +1,46 @@
+"""The step that turns what a study's jobs collected into its cases and result tables."""
+
+from functools import reduce
+
+import polars as pl
+
+from bagstudy import result_tables, storage
+from bagstudy.evaluation.collectors.collector import Collected
+from bagstudy.learners.learner import Job
+from bagstudy.measures.case import Case
+from bagstudy.measures.simulated_case import simulated_case
+from bagstudy.measures.table_case import table_case
+from bagstudy.pipeline import layout, ownership, specs
+from bagstudy.pipeline.specs import SummarySpec
+from bagstudy.sources.simulation import Simulation
+from bagstudy.sources.table_source import TableSource
+
+
+def summarise(key: str) -> None:
+    spec: SummarySpec = specs.read(key)
+    ownership.withdraw(layout.predictions(spec.study))  # the study may have been one of a table before
+    cases: list[Case] = []
+    for source, jobs in spec.sources:
+        results = (_collected(job, spec.units) for job in jobs)
+        match source:
+            case Simulation():
+                cases.append(simulated_case(source, results, spec.halves))
+            case TableSource():
+                partition = storage.load(layout.TABLES / specs.read(jobs[0]).rows)
+                case, predictions = table_case(source, partition, list(results))
+                ownership.publish(layout.predictions(spec.study), result_tables.parquet(predictions))
+                cases.append(case)
+    storage.save(layout.summary(spec.study), cases)
+    ownership.publish(
+        layout.estimates(spec.study), result_tables.csv(pl.concat(c.estimates() for c in cases))
+    )
+
+
+def _collected(key: str, units: int) -> tuple[Job, Collected]:
+    """From any finished batches that cover the units, since no result depends on the cuts."""
+    covers: dict[int, list[range]] = {0: []}
+    for batch in sorted(layout.finished_batches(key), key=lambda batch: batch.start):
+        if batch.start in covers:
+            covers.setdefault(batch.stop, [*covers[batch.start], batch])
+    files = (layout.batch_file(key, batch, kind) for batch in covers[units] for kind in ("bags", "scores"))
+    return specs.read(key).job, reduce(Collected.merge, map(storage.load, files))
