@@ -226,7 +226,7 @@ def test_a_response_over_many_orders_of_magnitude_is_fitted_exactly(family, sign
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("limits", [{}, {"max_leaf_nodes": 150, "min_samples_leaf": 3}], ids=str)
 @pytest.mark.parametrize(("cells_per_bin", "room"), [(1, 10**6), (8, 0), (10**6, 10**6)])
-def test_bins_and_sorted_lines_grow_the_same_tree(family, limits, cells_per_bin, room, monkeypatch):
+def test_bins_and_sorted_indices_grow_the_same_tree(family, limits, cells_per_bin, room, monkeypatch):
     x, y, weight = mixed_table(np.random.default_rng(0), family, 3000)
     arguments = tree.Settings(family, **limits), tree.Resampling(3000, True), [0, 1, 2]
     usual = tree.fit(tree.prepare(x, y, weight, LEVELS), *arguments)

@@ -13,7 +13,7 @@ def draws(plan):
     return np.array([tree.draw(plan, seed) for seed in range(DRAWS)])
 
 
-def law(size, own, rows, replace):
+def count_distribution(size, own, rows, replace):
     return stats.binom(size, own / rows) if replace else stats.hypergeom(rows, own, size)
 
 
@@ -33,7 +33,7 @@ def test_rows_are_drawn_evenly(size, replace):
     counts = draws(tree.Resampling(size, replace, rows=31))
     assert (counts.sum(axis=1) == size).all()
     for rows in ([0], [17], [30], range(10), range(0, 31, 2)):
-        assert_follows(counts[:, rows].sum(axis=1), law(size, len(rows), 31, replace))
+        assert_follows(counts[:, rows].sum(axis=1), count_distribution(size, len(rows), 31, replace))
 
 
 @pytest.mark.parametrize("replace", [True, False])
@@ -47,7 +47,9 @@ def test_copies_are_drawn_like_the_rows_that_they_stand_for(replace, fraction, s
     assert not counts[:, copies == 0].any()
     assert replace or (counts <= copies).all()
     for rows in ([0], [2], [3], [4], [5], [0, 4]):
-        assert_follows(counts[:, rows].sum(axis=1), law(size, copies[rows].sum(), copies.sum(), replace))
+        assert_follows(
+            counts[:, rows].sum(axis=1), count_distribution(size, copies[rows].sum(), copies.sum(), replace)
+        )
 
 
 @pytest.mark.parametrize("copies", [[1] * 9, [4, 0, 900]])
@@ -60,7 +62,7 @@ def test_groups_are_drawn_whole(replace):
     counts = draws(tree.Resampling(2, replace, copies=[1, 1, 3, 1, 1, 1], groups=[0, 1, 0, 2, 3, 3]))
     np.testing.assert_array_equal(counts[:, 2], 3 * counts[:, 0])
     np.testing.assert_array_equal(counts[:, 4], counts[:, 5])
-    assert_follows(counts[:, 4], law(2, 1, 4, replace))
+    assert_follows(counts[:, 4], count_distribution(2, 1, 4, replace))
 
 
 def test_neighbouring_seeds_are_independent():

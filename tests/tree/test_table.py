@@ -19,7 +19,7 @@ COLUMNS = {
 
 
 @pytest.mark.parametrize("name", COLUMNS)
-def test_a_line_is_the_stable_order(name):
+def test_a_sorted_index_is_the_stable_order(name):
     table = tree.prepare(np.column_stack([COLUMNS[name], np.arange(1000)]), np.zeros(1000))
     np.testing.assert_array_equal(table.order[0], np.argsort(COLUMNS[name], kind="stable"))
 

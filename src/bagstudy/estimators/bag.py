@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from bagstudy import tree
-from bagstudy.estimators.base import ForestRegressor
+from bagstudy.estimators.forest_regressor import ForestRegressor
 from bagstudy.estimators.out_of_bag import OutOfBag, Training, checksum, out_of_bag
 from bagstudy.tree_settings import require_whole
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from bagstudy import tree
-from bagstudy.estimators.base import ForestRegressor
+from bagstudy.estimators.forest_regressor import ForestRegressor
 
 
 class TreeRegressor(ForestRegressor):

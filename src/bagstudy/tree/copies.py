@@ -12,74 +12,77 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, kernel, step
-from bagstudy.tree import streams
-from bagstudy.tree.machine import choose
+from bagstudy.tree import splitmix
+from bagstudy.tree.intrinsics import select
 
 
-class Laws(NamedTuple):
-    """The distribution functions of the first step, one for each distinct number of copies."""
+class CountCdfs(NamedTuple):
+    """The cumulative distribution function (cdf) of a row's first count, per distinct number of copies."""
 
-    of_row: NDArray[np.int64]
-    least: NDArray[np.int64]  # per law: the count that its table starts at
-    offsets: NDArray[np.int64]  # law j has cumulative[offsets[j] : offsets[j + 1]]
-    cumulative: NDArray[np.float64]  # up to a factor
-    ends: NDArray[np.float64]  # per row: the copies of all rows up to it
-
-
-NO_LAWS = Laws(*[np.empty(0, dtype) for dtype in ("i8", "i8", "i8", "f8", "f8")])
+    of_row: NDArray[np.int64]  # per row: the index of its cdf
+    lowest: NDArray[np.int64]  # per cdf: the count that its table starts at
+    offsets: NDArray[np.int64]  # cdf j is cumulative[offsets[j] : offsets[j + 1]]
+    cumulative: NDArray[np.float64]  # not normalised: divide by a cdf's last entry
+    ends: NDArray[np.float64]  # the cumulative sum of the rows' copies
 
 
-def tabulate(copies: NDArray[np.int64], size: int, replace: bool) -> Laws:
-    """Tables that reach eight standard deviations and 16 counts each way: all but 1e-15 of each law."""
+NO_CDFS = CountCdfs(*[np.empty(0, dtype) for dtype in ("i8", "i8", "i8", "f8", "f8")])
+
+
+def tabulate(copies: NDArray[np.int64], size: int, replace: bool) -> CountCdfs:
+    """Tabulate each cdf within 8 standard deviations + 16 of its mean, which leaves out less than 1e-15."""
     distinct, of_row = np.unique(copies, return_inverse=True)
     rate = max(size - 1.5 * math.sqrt(size), 0) / copies.sum()
     mean = rate * distinct
-    reach = 8 * np.sqrt(mean) + 16
-    least = np.maximum(mean - reach, 0).astype(np.int64)
-    offsets = np.append(0, np.cumsum((mean + reach).astype(np.int64) + 1 - least))
-    laws = Laws(of_row, least, offsets, np.empty(offsets[-1]), copies.cumsum(dtype=np.float64))
-    _accumulate(laws, distinct, rate, replace)
-    return laws
+    half_width = 8 * np.sqrt(mean) + 16
+    lowest = np.maximum(mean - half_width, 0).astype(np.int64)
+    offsets = np.append(0, np.cumsum((mean + half_width).astype(np.int64) + 1 - lowest))
+    cdfs = CountCdfs(of_row, lowest, offsets, np.empty(offsets[-1]), copies.cumsum(dtype=np.float64))
+    _accumulate(cdfs, distinct, rate, replace)
+    return cdfs
 
 
 @kernel
-def _accumulate(laws: Laws, distinct: NDArray[np.int64], rate: float, replace: bool) -> None:
+def _accumulate(cdfs: CountCdfs, distinct: NDArray[np.int64], rate: float, replace: bool) -> None:
     """For c copies, P(k + 1) / P(k) is rate·c / (k + 1), or rate / (1 - rate) · (c - k) / (k + 1)."""
-    for law in range(len(distinct)):
-        k, chance, below = laws.least[law], 1.0, 0.0
-        for at in range(laws.offsets[law], laws.offsets[law + 1]):
-            below += chance
-            laws.cumulative[at] = below
-            chance *= rate * (distinct[law] if replace else (distinct[law] - k) / (1 - rate)) / (k + 1)
+    for cdf in range(len(distinct)):
+        k, probability, below = cdfs.lowest[cdf], 1.0, 0.0
+        for at in range(cdfs.offsets[cdf], cdfs.offsets[cdf + 1]):
+            below += probability
+            cdfs.cumulative[at] = below
+            probability *= rate * (distinct[cdf] if replace else (distinct[cdf] - k) / (1 - rate)) / (k + 1)
             k += 1
 
 
 @step
-def draw_copies(laws: Laws, size: int, replace: bool, stream: np.uint64, counts: NDArray) -> None:
+def draw_copies(cdfs: CountCdfs, size: int, replace: bool, stream: np.uint64, counts: NDArray) -> None:
+    """Fill `counts` with a resample: independent counts by inverting the cdfs, then single draws."""
     drawn, used = size + 1, 0
     while drawn > size:
         drawn = 0
         for row in range(len(counts)):
-            law = laws.of_row[row]
-            table = laws.cumulative[laws.offsets[law] : laws.offsets[law + 1]]
-            counts[row] = laws.least[law] + _find(table, streams.uniform(stream, used + row) * table[-1])
+            cdf = cdfs.of_row[row]
+            table = cdfs.cumulative[cdfs.offsets[cdf] : cdfs.offsets[cdf + 1]]
+            counts[row] = cdfs.lowest[cdf] + _search_sorted(
+                table, splitmix.uniform(stream, used + row) * table[-1]
+            )
             drawn += counts[row]
         used += len(counts)
     while drawn < size:
-        copy = streams.uniform(stream, used) * laws.ends[-1]
-        row = _find(laws.ends, copy)
-        is_free = replace or copy < laws.ends[row] - counts[row]  # the last copies are the drawn ones
+        copy = splitmix.uniform(stream, used) * cdfs.ends[-1]
+        row = _search_sorted(cdfs.ends, copy)
+        is_free = replace or copy < cdfs.ends[row] - counts[row]  # the last copies are the drawn ones
         counts[row] += is_free
         drawn += is_free
         used += 1
 
 
 @inline
-def _find(ascending: NDArray[np.float64], value: float) -> int:
-    """The first place that holds more than the value, by a bisection without branches."""
-    place, span = 0, len(ascending)
+def _search_sorted(ascending: NDArray[np.float64], value: float) -> int:
+    """The first position that holds more than the value, by a binary search without branches."""
+    position, span = 0, len(ascending)
     while span > 1:
         half = span >> 1
-        place = choose(ascending[np.uint64(place + half - 1)] <= value, place + half, place)
+        position = select(ascending[np.uint64(position + half - 1)] <= value, position + half, position)
         span -= half
-    return place
+    return position

@@ -1,4 +1,16 @@
-"""The cuts of a list of items: each sends the items up to it to the left child, and the rest to the right."""
+"""Scan an ordered list of items (cells or bins) for its best cut.
+
+Item i has the weight wᵢ and the total sᵢ, and the node has their sums W and S. The cut after item k gives
+
+    left child    w = w₀ + w₁ + … + wₖ      s = s₀ + s₁ + … + sₖ
+    right child   W - w                     S - s
+
+so two running sums give the gain of every cut, `losses.gain(w, s)`. A cut is valid if each child has at least
+`min_leaf` rows, and the key of item k is less than that of item k + 1.
+
+The gain may need logarithms, and `losses.gain_bound(w, s)` ≥ gain does not. So the scan computes the bounds
+of eight cuts at once, and a cut's gain only if its bound exceeds the best gain so far.
+"""
 
 from typing import NamedTuple
 
@@ -7,15 +19,15 @@ from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, step
 from bagstudy.tree import lanes, losses
-from bagstudy.tree.machine import lowest_bit, rarely
+from bagstudy.tree.intrinsics import trailing_zeros, unlikely
 from bagstudy.tree.matrix import Matrix, key
-from bagstudy.tree.workspace import Items, Rules
+from bagstudy.tree.workspace import Items, Parameters
 
 TIE = 1 + 1e-10  # gains closer than this are equal, so rounding never decides between them
 
 
-class Side(NamedTuple):
-    """What the left child holds before the first item."""
+class LeftSums(NamedTuple):
+    """The sums of the rows that go left at every cut: missing values, when they are tried on the left."""
 
     weight: float
     total: float
@@ -23,7 +35,7 @@ class Side(NamedTuple):
 
 
 class Keys(NamedTuple):
-    """What the items are ordered by: item i has x[rows[i], column], or x[i, column] if `rows` is empty."""
+    """The values by which the items are ordered: x[rows[i], column], or x[i, column] if `rows` is empty."""
 
     x: Matrix
     rows: NDArray[np.uint32]
@@ -36,53 +48,64 @@ def key_of(keys: Keys, item: int) -> float:
 
 
 @inline
-def ceiling(rules: Rules, node: np.void, items: Items, order: NDArray) -> float:
-    """A gain that no cut exceeds, found without a branch that depends on the data."""
-    first, last, weight, total = _allowed(rules, items, order, Side(0.0, 0.0, 0))
-    whole, highest = losses.whole(node["weight"], node["total"]), lanes.zeros()
+def upper_bound(params: Parameters, node: np.void, items: Items, order: NDArray) -> float:
+    """maxₖ gain_bound(w, s), which no cut's gain exceeds. No branch in it depends on the data."""
+    first, last, weight, total = _allowed_cuts(params, items, order, LeftSums(0.0, 0.0, 0))
+    parent, highest = losses.parent_sums(node["weight"], node["total"]), lanes.zeros()
     for start in range(first, last, lanes.WIDTH):
         weights, totals = lanes.running_sums(items.sums, order, start)
-        bounds = losses.gain_bound(rules.family, weight + weights, total + totals, whole)
+        bounds = losses.gain_bound(params.family, weight + weights, total + totals, parent)
         highest = max(lanes.head(bounds, last - start), highest)
         weight, total = weight + lanes.at(weights, -1), total + lanes.at(totals, -1)
     return lanes.largest(highest)
 
 
 @step
-def improve(rules: Rules, node: np.void, items: Items, order: NDArray, keys: Keys, left: Side) -> int:
-    """Raise the node's gain if a cut between unequal keys can. Returns how many items go left then, or 0."""
-    first, last, weight, total = _allowed(rules, items, order, left)
-    whole, bar, cut = losses.whole(node["weight"], node["total"]), node["gain"] * TIE, 0
+def improve(
+    params: Parameters, node: np.void, items: Items, order: NDArray, keys: Keys, left: LeftSums
+) -> int:
+    """Find the best valid cut, and store its gain in the node if it beats the node's gain so far.
+
+    Returns the number of items that go left at that cut, or 0 if no cut beats it. The first cut wins a tie.
+    """
+    first, last, weight, total = _allowed_cuts(params, items, order, left)
+    parent, to_beat, cut = losses.parent_sums(node["weight"], node["total"]), node["gain"] * TIE, 0
     for start in range(first, last, lanes.WIDTH):
         weights, totals = lanes.running_sums(items.sums, order, start)
-        bounds = losses.gain_bound(rules.family, weight + weights, total + totals, whole)
-        hopeful = (bounds > bar) & ((1 << min(last - start, lanes.WIDTH)) - 1)
-        while rarely(hopeful != 0):
-            i = lowest_bit(hopeful)
-            hopeful &= hopeful - 1
+        bounds = losses.gain_bound(params.family, weight + weights, total + totals, parent)
+        # A bit per lane whose bound is high enough, without the lanes past the last cut.
+        candidates = (bounds > to_beat) & ((1 << min(last - start, lanes.WIDTH)) - 1)
+        while unlikely(candidates != 0):
+            i = trailing_zeros(candidates)
+            candidates &= candidates - 1  # clears bit i
             if key_of(keys, order[start + i]) < key_of(keys, order[start + i + 1]):
                 gain = losses.gain(
-                    rules.family, weight + lanes.at(weights, i), total + lanes.at(totals, i), whole
+                    params.family, weight + lanes.at(weights, i), total + lanes.at(totals, i), parent
                 )
-                if gain > bar:
-                    node["gain"], bar, cut = gain, gain * TIE, start + i + 1
+                if gain > to_beat:
+                    node["gain"], to_beat, cut = gain, gain * TIE, start + i + 1
         weight, total = weight + lanes.at(weights, -1), total + lanes.at(totals, -1)
     return cut
 
 
 @inline
-def _allowed(rules: Rules, items: Items, order: NDArray, left: Side) -> tuple[int, int, float, float]:
-    """The range of items that leave both children large enough if cut after, and the sums before it."""
+def _allowed_cuts(
+    params: Parameters, items: Items, order: NDArray, left: LeftSums
+) -> tuple[int, int, float, float]:
+    """The cuts that leave `min_leaf` rows in each child are those after item k, for first ≤ k < last.
+
+    Returns first, last, and the left child's weight and total before the item `first`.
+    """
     weight, total, rows = left
     first, last, right = 0, len(order), 0
-    if rules.min_leaf == 1:
+    if params.min_leaf == 1:
         return first, last - 1, weight, total
-    while first < last and rows + items.counts[order[first]] < rules.min_leaf:
+    while first < last and rows + items.counts[order[first]] < params.min_leaf:
         rows += items.counts[order[first]]
         weight += items.sums[order[first]]["weight"]
         total += items.sums[order[first]]["total"]
         first += 1
-    while first < last and right < rules.min_leaf:
+    while first < last and right < params.min_leaf:
         last -= 1
         right += items.counts[order[last]]
     return first, last, weight, total

@@ -5,19 +5,19 @@ from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, kernel
 from bagstudy.tree.matrix import Matrix, key
-from bagstudy.tree.streams import GOLDEN
+from bagstudy.tree.splitmix import GOLDEN
 
 SIGN, HALF = np.uint64(2**63), np.uint64(32)
 BATCH = 256  # rows are hashed ahead of their look-ups, so that these wait for memory together
 
 
-def number(x: Matrix, rows: NDArray[np.uint32], columns: range, most: int) -> tuple[NDArray, NDArray]:
+def number(x: Matrix, rows: NDArray[np.uint32], columns: range, limit: int) -> tuple[NDArray, NDArray]:
     """Number the distinct entries of x[rows, columns] as they first appear.
 
-    Returns each row's number and each number's first row, or no first rows if there are more than `most`.
+    Returns each row's number and each number's first row, or no first rows if there are more than `limit`.
     """
-    numbers, first = np.empty(len(rows), np.uint32), np.empty(most, np.uint32)
-    slots = np.zeros(2 ** (3 * most // 2 + 1).bit_length(), np.uint32)
+    numbers, first = np.empty(len(rows), np.uint32), np.empty(limit, np.uint32)
+    slots = np.zeros(2 ** (3 * limit // 2 + 1).bit_length(), np.uint32)
     return numbers, first[: _number(x, rows, columns.start, columns.stop, slots, numbers, first)]
 
 
@@ -55,12 +55,12 @@ def _number(
 def _hash(x: Matrix, row: int, start: int, stop: int) -> np.uint64:
     digest = np.uint64(0)
     for column in range(start, stop):
-        digest = _stir(digest) ^ _stir(_bits(x, row, column))
-    return _stir(digest) >> HALF
+        digest = _scramble(digest) ^ _scramble(_bits(x, row, column))
+    return _scramble(digest) >> HALF
 
 
 @inline
-def _stir(bits: np.uint64) -> np.uint64:
+def _scramble(bits: np.uint64) -> np.uint64:
     return (bits ^ (bits >> HALF)) * GOLDEN
 
 
@@ -81,39 +81,46 @@ def sort(x: Matrix, rows: NDArray[np.uint32], column: int, order: NDArray[np.uin
     """Fill `order` with the stable ascending order of x[rows, column].
 
     numpy sorts integers several times quicker than it sorts indices, and its quick index sort leaves
-    ties in an order that depends on the processor. So each place is packed below the leading bits of
+    ties in an order that depends on the processor. So each index is packed below the leading bits of
     its value, and only values that share those bits and still differ need a second sort.
     """
-    packed, places = np.empty(len(rows), np.uint64), np.uint64(2 ** len(rows).bit_length() - 1)
-    _pack(x, rows, column, places, packed)
+    packed, index_mask = np.empty(len(rows), np.uint64), np.uint64(2 ** len(rows).bit_length() - 1)
+    _pack(x, rows, column, index_mask, packed)
     packed.sort()
-    doubtful = packed[: _unpack(x, rows, column, places, packed, order)]
-    if len(doubtful):
-        items = order[doubtful]
-        order[doubtful] = items[np.argsort(x.array()[rows[items], column], kind="stable")]
+    unsorted = packed[: _unpack(x, rows, column, index_mask, packed, order)]
+    if len(unsorted):
+        items = order[unsorted]
+        order[unsorted] = items[np.argsort(x.array()[rows[items], column], kind="stable")]
 
 
 @kernel
-def _pack(x: Matrix, rows: NDArray, column: int, places: np.uint64, packed: NDArray) -> None:
+def _pack(x: Matrix, rows: NDArray, column: int, index_mask: np.uint64, packed: NDArray) -> None:
+    """Map each float to an integer of the same order, and replace its lowest bits by its index."""
     for i in range(len(rows)):
         bits = _bits(x, rows[i], column)
         ascending = ~bits if bits & SIGN else bits | SIGN
-        packed[i] = ascending & ~places | np.uint64(i)
+        packed[i] = ascending & ~index_mask | np.uint64(i)
 
 
 @kernel
-def _unpack(x: Matrix, rows: NDArray, column: int, places: np.uint64, packed: NDArray, order: NDArray) -> int:
-    """Fill `order`. The positions of runs that are out of order go to the start of `packed`: count them."""
-    doubtful, start = 0, 0
+def _unpack(
+    x: Matrix, rows: NDArray, column: int, index_mask: np.uint64, packed: NDArray, order: NDArray
+) -> int:
+    """Fill `order` with the indices in `packed`.
+
+    A run of values with the same leading bits may still be unsorted. The positions of such runs are written
+    to the start of `packed`, and their number is returned.
+    """
+    unsorted, start = 0, 0
     while start < len(order):
         stop, is_sorted = start + 1, True
-        order[start] = packed[start] & places
-        while stop < len(order) and packed[stop] ^ packed[start] <= places:
-            order[stop] = packed[stop] & places
+        order[start] = packed[start] & index_mask
+        while stop < len(order) and packed[stop] ^ packed[start] <= index_mask:
+            order[stop] = packed[stop] & index_mask
             is_sorted &= key(x, rows[order[stop - 1]], column) <= key(x, rows[order[stop]], column)
             stop += 1
         for position in range(start, start if is_sorted else stop):
-            packed[doubtful] = position
-            doubtful += 1
+            packed[unsorted] = position
+            unsorted += 1
         start = stop
-    return doubtful
+    return unsorted

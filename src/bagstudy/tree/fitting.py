@@ -6,25 +6,25 @@ from numpy.typing import ArrayLike, NDArray
 from bagstudy.compiled import inline, kernel
 from bagstudy.families import DISTRIBUTIONS
 from bagstudy.threads import share
-from bagstudy.tree import streams
+from bagstudy.tree import splitmix
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, join
 from bagstudy.tree.grower import grow
-from bagstudy.tree.machine import integer
+from bagstudy.tree.intrinsics import integer
 from bagstudy.tree.pruning import prediction, prune
-from bagstudy.tree.resampling import Resampling, Tally, Urn, draw_counts
+from bagstudy.tree.resampling import DrawBuffers, Resampling, Sampler, draw_counts
 from bagstudy.tree.table import Table
-from bagstudy.tree.workspace import RIGHT, Rules, Workspace, workspace
+from bagstudy.tree.workspace import RIGHT, Parameters, Workspace, workspace
 from bagstudy.tree_settings import Settings, whole_numbers
 
-BATCH_NODES = 2**20  # a call into compiled code stores about so many nodes at most
+BATCH_NODES = 2**20  # roughly the most nodes that one call into compiled code stores
 
 
 def fit(table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, threads: int = 1) -> Forest:
     """One tree per seed, grown on `draw(plan, seed)`. The number of threads changes no byte."""
-    seed_list, rules = np.array(seeds, np.uint64), _rules(table, settings)
+    seed_list, params = np.array(seeds, np.uint64), _parameters(table, settings)
     if seed_list.ndim != 1 or not len(seed_list):
         raise ValueError("seeds must be a list with one seed per tree, and at least one")
-    shares = share(lambda a, b: _fit_share(table, rules, plan, seed_list[a:b]), len(seed_list), threads)
+    shares = share(lambda a, b: _fit_seeds(table, params, plan, seed_list[a:b]), len(seed_list), threads)
     return join([part for parts in shares for part in parts])
 
 
@@ -34,13 +34,14 @@ def fit_counts(
     """One tree, on each row as often as `counts` says, or once. The seed breaks ties between features."""
     if counts is None:
         everything = Resampling(len(table.y), replace=False)
-    else:  # the one group that all rows are in
+    else:  # all rows form one group, which is drawn once
         copies = whole_numbers("counts", counts)
         everything = Resampling(1, replace=False, copies=copies, groups=np.zeros_like(copies))
     return fit(table, settings, everything, np.array([seed], np.uint64))
 
 
-def _rules(table: Table, settings: Settings) -> Rules:
+def _parameters(table: Table, settings: Settings) -> Parameters:
+    """Check the responses against the family, and turn the settings into plain numbers for this table."""
     family = DISTRIBUTIONS[settings.family]
     for end in (table.lowest, table.highest):
         if family.support and family.support.excludes(end):
@@ -49,7 +50,7 @@ def _rules(table: Table, settings: Settings) -> Rules:
     cells = table.order.shape[1]
     depth = cells if settings.max_depth is None else min(int(settings.max_depth), cells)
     leaves = min(cells, 2 ** min(depth, 32))
-    return Rules(
+    return Parameters(
         family=family.code,
         max_depth=depth,
         max_leaves=min(leaves, int(settings.max_leaf_nodes or leaves)),
@@ -58,25 +59,26 @@ def _rules(table: Table, settings: Settings) -> Rules:
         min_leaf=int(settings.min_samples_leaf),
         cp=float(settings.cp),
         prior=float(settings.shrink) ** -2,
-        # The point of y's range that is nearest to 0: a large mean goes, and no small value is lost.
+        # The point of y's range nearest to 0. Subtracting it removes a large mean and keeps small values.
         origin=min(max(0.0, table.lowest), table.highest) if family.has_squared_loss else 0.0,
     )
 
 
-def _fit_share(table: Table, rules: Rules, plan: Resampling, seeds: NDArray) -> list[Forest]:
-    urn, tally, work = plan.urn(len(table.y)), plan.tally(len(table.y)), workspace(table, rules)
+def _fit_seeds(table: Table, params: Parameters, plan: Resampling, seeds: NDArray) -> list[Forest]:
+    """One thread's work: a tree per seed, returned as one forest per batch."""
+    sampler, buffers, work = plan.sampler(len(table.y)), plan.buffers(len(table.y)), workspace(table, params)
     parts = []
     while len(seeds):
-        room = min(len(seeds) * len(work.nodes), BATCH_NODES + len(work.nodes))
+        capacity = min(len(seeds) * len(work.nodes), BATCH_NODES + len(work.nodes))
         out = Forest(
             starts=np.zeros(len(seeds) + 1, np.int64),
-            child=np.empty(room, np.uint32),
-            test=np.empty(room, np.uint32),
-            number=np.empty(room),
-            subsets=np.empty((room // 2, work.subsets.shape[1]), np.uint8),
+            child=np.empty(capacity, np.uint32),
+            test=np.empty(capacity, np.uint32),
+            number=np.empty(capacity),
+            subsets=np.empty((capacity // 2, work.subsets.shape[1]), np.uint8),
             levels=table.levels,
         )
-        trees, subsets = _fit_batch(table, rules, urn, seeds, tally, work, out)
+        trees, subsets = _fit_batch(table, params, sampler, seeds, buffers, work, out)
         if trees < 0:
             raise ValueError("a resample holds no row: all that it drew has a count of 0")
         used = out.starts[trees]
@@ -88,24 +90,30 @@ def _fit_share(table: Table, rules: Rules, plan: Resampling, seeds: NDArray) -> 
 
 @kernel
 def _fit_batch(
-    table: Table, rules: Rules, urn: Urn, seeds: NDArray, tally: Tally, work: Workspace, out: Forest
+    table: Table,
+    params: Parameters,
+    sampler: Sampler,
+    seeds: NDArray,
+    buffers: DrawBuffers,
+    work: Workspace,
+    out: Forest,
 ) -> tuple[int, int]:
-    """Fit trees while `out` has room. Returns how many trees and subsets it holds."""
+    """Fit trees while `out` has capacity. Returns how many trees and subsets it holds."""
     trees = subsets = integer(0)
     while trees < len(seeds) and out.starts[trees] + len(work.nodes) <= len(out.child):
-        draw_counts(urn, seeds[trees], tally)
-        size = grow(table, rules, work, tally.rows, streams.of_seed(seeds[trees])[1])
+        draw_counts(sampler, seeds[trees], buffers)
+        size = grow(table, params, work, buffers.rows, splitmix.streams_of(seeds[trees])[1])
         if not work.nodes[0]["count"]:
             return -1, 0
-        prune(table, rules, work, tally.rows, size)
-        subsets = _store(table, rules, work, out, trees, subsets)
+        prune(table, params, work, buffers.rows, size)
+        subsets = _store(table, params, work, out, trees, subsets)
         trees += 1
     return trees, subsets
 
 
 @inline
-def _store(table: Table, rules: Rules, work: Workspace, out: Forest, tree: int, subsets: int) -> int:
-    """Copy what pruning left, level by level. Returns the number of subsets now stored."""
+def _store(table: Table, params: Parameters, work: Workspace, out: Forest, tree: int, subsets: int) -> int:
+    """Copy the pruned tree to `out` in breadth-first order. Returns the number of subsets now stored."""
     overall = work.nodes[0]["total"] / work.nodes[0]["weight"]
     work.queue[0], done, size = 0, 0, 1
     while done < size:
@@ -114,7 +122,7 @@ def _store(table: Table, rules: Rules, work: Workspace, out: Forest, tree: int, 
         done += 1
         if not node["child"]:
             out.child[at] = out.test[at] = 0
-            out.number[at] = rules.origin + prediction(rules, node, overall)
+            out.number[at] = params.origin + prediction(params, node, overall)
             continue
         work.queue[size], work.queue[size + 1] = node["child"], node["child"] + 1
         out.child[at], size = size, size + 2

@@ -42,7 +42,7 @@ class Node(NamedTuple):
     left: int | None = None
     right: int | None = None
     feature: int | None = None
-    threshold: float | None = None  # infinite if the split only parts missing values from the rest
+    threshold: float | None = None  # infinite if the split only separates missing values from the rest
     left_levels: tuple[int, ...] | None = None
     missing_left: bool | None = None
     unseen_left: bool | None = None
@@ -54,7 +54,7 @@ def has_bit(subset: NDArray[np.uint8], level: int) -> int:
 
 
 def nodes(forest: Forest, index: int = 0) -> list[Node]:
-    """The nodes of one tree, root first. `left` and `right` are places in this list."""
+    """The nodes of one tree, root first. `left` and `right` are indices into this list."""
     member = forest.member(index)
     return [_node(member, at) for at in range(len(member.child))]
 

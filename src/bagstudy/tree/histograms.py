@@ -1,10 +1,13 @@
-"""A node's sums per bin. A large child's are its parent's minus its sibling's."""
+"""A node's histogram: its weight, total and count in each bin of each binned feature.
+
+A large child's histogram is its parent's minus its sibling's, which saves a pass over its cells.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, step
-from bagstudy.tree.machine import add_four, lowest_bit
+from bagstudy.tree.intrinsics import add_four, trailing_zeros
 from bagstudy.tree.table import Table
 from bagstudy.tree.workspace import Bins, Workspace, cells_of
 
@@ -27,12 +30,13 @@ def build(table: Table, work: Workspace, node: np.void) -> None:
     for cell in cells_of(work, node, -1):
         sums, codes = work.cells.sums[cell], table.codes[cell]
         addend = (sums["weight"], sums["total"], float(work.cells.counts[cell]), 0.0)
-        for place in range(len(codes)):
-            add_four(histogram, offsets[place] + codes[place], addend)
+        for slot in range(len(codes)):
+            add_four(histogram, offsets[slot] + codes[slot], addend)
 
 
 @step
 def inherit(bins: Bins, parent: np.void, sibling: np.void, node: np.void) -> None:
+    """Give the node its parent's histogram, and subtract its sibling's from it."""
     node["histogram"], parent["histogram"] = parent["histogram"], -1
     own, other = bins.histograms[node["histogram"]], bins.histograms[sibling["histogram"]]
     for at in range(len(own)):
@@ -48,24 +52,24 @@ def release(table: Table, work: Workspace, node: np.void) -> None:
             histogram[at] = 0.0
     else:
         for cell in cells_of(work, node, -1):
-            for place in range(table.codes.shape[1]):
-                at = 4 * (table.offsets[place] + table.codes[cell, place])
+            for slot in range(table.codes.shape[1]):
+                at = 4 * (table.offsets[slot] + table.codes[cell, slot])
                 histogram[at + WEIGHT] = histogram[at + TOTAL] = histogram[at + COUNT] = 0.0
     free[0] += 1
     free[free[0]], node["histogram"] = node["histogram"], -1
 
 
 @step
-def list_bins(table: Table, work: Workspace, node: np.void, place: int) -> int:
+def list_bins(table: Table, work: Workspace, node: np.void, slot: int) -> int:
     """List the bins of a feature that hold cells of the node, by ascending value. Returns their number."""
     bins, cells, histogram = work.bins, cells_of(work, node, -1), work.bins.histograms[node["histogram"]]
-    first, size = table.offsets[place], 0
-    if 2 * len(cells) > table.offsets[place + 1] - first:
-        for at in range(first, table.offsets[place + 1]):
+    first, size = table.offsets[slot], 0
+    if 2 * len(cells) > table.offsets[slot + 1] - first:
+        for at in range(first, table.offsets[slot + 1]):
             bins.listed[size] = at
             size += histogram[at, COUNT] > 0
     else:
-        size = _list_by_cells(table, bins, cells, place)
+        size = _list_by_cells(table, bins, cells, slot)
     for entry in range(size):
         at, sums = bins.listed[entry], bins.items.sums[entry]
         sums["weight"], sums["total"] = histogram[at, WEIGHT], histogram[at, TOTAL]
@@ -75,15 +79,16 @@ def list_bins(table: Table, work: Workspace, node: np.void, place: int) -> int:
 
 
 @inline
-def _list_by_cells(table: Table, bins: Bins, cells: NDArray, place: int) -> int:
+def _list_by_cells(table: Table, bins: Bins, cells: NDArray, slot: int) -> int:
+    """List the bins by marking each cell's in a bit set, which is quicker for a node with few cells."""
     for cell in cells:
-        code = table.codes[cell, place]
+        code = table.codes[cell, slot]
         bins.seen[code >> 6] |= 1 << (code & 63)
-    first, size = table.offsets[place], 0
-    for word in range((table.offsets[place + 1] - first + 63) >> 6):
+    first, size = table.offsets[slot], 0
+    for word in range((table.offsets[slot + 1] - first + 63) >> 6):
         bits, bins.seen[word] = bins.seen[word], 0
         while bits:
-            bins.listed[size] = first + 64 * word + lowest_bit(bits)
+            bins.listed[size] = first + 64 * word + trailing_zeros(bits)
             bits &= bits - 1
             size += 1
     return size

@@ -1,7 +1,17 @@
-"""Eight float64 numbers that compiled code treats as one, so that a formula tests eight cuts at once.
+"""A SIMD vector of eight float64 lanes for compiled code, so that one formula evaluates eight cuts at once.
 
-Lanes take + - * /, `min` and `max`, with each other or with a float; `>` gives an integer, a bit per lane.
-LLVM maps them to whatever vector registers the processor has, with the same results on all.
+For vectors a and b, where a plain float stands for eight copies of itself:
+
+    a + b, a - b, a * b, a / b   lane i is aᵢ + bᵢ, and so on
+    min(a, b), max(a, b)         lane by lane; where aᵢ is NaN, the result is bᵢ
+    a > b                        the integer Σ 2ⁱ·[aᵢ > bᵢ]
+    at(a, i)                     aᵢ
+    head(a, n)                   a₀, …, aₙ₋₁, 0, …, 0
+    largest(a)                   maxᵢ aᵢ
+    running_sums(…)              lane i is x₀ + … + xᵢ, for eight gathered values x
+
+Each operation is written as LLVM instructions. LLVM maps them to whatever vector registers the processor has,
+and never reorders the arithmetic, so every processor gives the same results.
 """
 
 import operator
@@ -11,7 +21,7 @@ from typing import Any
 from llvmlite import ir
 from numba import extending, types
 
-from bagstudy.tree.machine import I32, I64, intrinsic
+from bagstudy.tree.intrinsics import I32, I64, data_pointer, intrinsic
 
 Lanes = Any  # for annotations: lanes exist in compiled code only
 WIDTH = 8
@@ -27,50 +37,56 @@ LANES = LanesType("lanes")
 
 @extending.register_model(LanesType)
 class _Model(extending.models.PrimitiveModel):
+    """Tells numba to hold the type as an LLVM vector."""
+
     def __init__(self, manager: Any, kind: LanesType) -> None:
         super().__init__(manager, kind, VECTOR)
 
 
-def _pick(builder: Any, a: Any, b: Any, places: Any) -> Any:
-    """The vector of these places in a followed by b."""
-    return builder.shuffle_vector(a, b, ir.VectorType(I32, len(places))(list(places)))
+def _shuffle(builder: Any, a: Any, b: Any, indices: Any) -> Any:
+    """The vector whose lane i is c[indices[i]], where c is a followed by b."""
+    return builder.shuffle_vector(a, b, ir.VectorType(I32, len(indices))(list(indices)))
 
 
-def _spread(builder: Any, value: Any) -> Any:
+def _broadcast(builder: Any, value: Any) -> Any:
+    """A number repeated in every lane. A vector is returned as it is."""
     if value.type == VECTOR:
         return value
     empty = ir.VectorType(value.type, WIDTH)(None)
-    return _pick(builder, builder.insert_element(empty, value, I32(0)), empty, [0] * WIDTH)
+    return _shuffle(builder, builder.insert_element(empty, value, I32(0)), empty, [0] * WIDTH)
 
 
-def _larger(builder: Any, a: Any, b: Any) -> Any:
-    """Where a is NaN, this is b."""
+def _maximum(builder: Any, a: Any, b: Any) -> Any:
+    """Lane by lane, a if a > b, and otherwise b. So a NaN in a is ignored."""
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
-def _define(function: Callable, result: Any, build: Callable) -> None:
+def _define_operator(function: Callable, result: Any, build: Callable) -> None:
+    """Teach numba `function` for two vectors, or a vector and a float. `build` emits its instructions."""
+
     @extending.type_callable(function)
     def typer(_: Any) -> Callable:
         return lambda a, b: result if LANES in (a, b) else None
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return build(builder, *(_spread(builder, value) for value in arguments))
+        return build(builder, *(_broadcast(builder, value) for value in arguments))
 
     for pair in [(LANES, LANES), (LANES, types.float64), (types.float64, LANES)]:
         extending.lower_builtin(function, *pair)(generate)
 
 
-def _above(builder: Any, a: Any, b: Any) -> Any:
+def _greater_mask(builder: Any, a: Any, b: Any) -> Any:
+    """An integer whose bit i is set where aᵢ > bᵢ."""
     return builder.zext(builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(WIDTH)), I64)
 
 
-_define(operator.add, LANES, ir.IRBuilder.fadd)
-_define(operator.sub, LANES, ir.IRBuilder.fsub)
-_define(operator.mul, LANES, ir.IRBuilder.fmul)
-_define(operator.truediv, LANES, ir.IRBuilder.fdiv)
-_define(min, LANES, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
-_define(max, LANES, _larger)
-_define(operator.gt, types.int64, _above)
+_define_operator(operator.add, LANES, ir.IRBuilder.fadd)
+_define_operator(operator.sub, LANES, ir.IRBuilder.fsub)
+_define_operator(operator.mul, LANES, ir.IRBuilder.fmul)
+_define_operator(operator.truediv, LANES, ir.IRBuilder.fdiv)
+_define_operator(min, LANES, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+_define_operator(max, LANES, _maximum)
+_define_operator(operator.gt, types.int64, _greater_mask)
 
 
 @intrinsic
@@ -79,8 +95,8 @@ def zeros(_: Any) -> Any:
 
 
 @intrinsic
-def at(_: Any, lanes: Any, place: Any) -> Any:
-    """One of the numbers; -1 is the last."""
+def at(_: Any, lanes: Any, index: Any) -> Any:
+    """The number in one lane; -1 is the last."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.extract_element(arguments[0], builder.and_(arguments[1], I64(WIDTH - 1)))
@@ -90,11 +106,11 @@ def at(_: Any, lanes: Any, place: Any) -> Any:
 
 @intrinsic
 def head(_: Any, lanes: Any, size: Any) -> Any:
-    """The first `size` numbers, then zeros."""
+    """The first `size` lanes, followed by zeros."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        places = ir.VectorType(I64, WIDTH)(list(range(WIDTH)))
-        kept = builder.icmp_signed("<", places, _spread(builder, arguments[1]))
+        indices = ir.VectorType(I64, WIDTH)(list(range(WIDTH)))
+        kept = builder.icmp_signed("<", indices, _broadcast(builder, arguments[1]))
         return builder.select(kept, arguments[0], VECTOR(None))
 
     return LANES(LANES, types.int64), generate
@@ -102,10 +118,14 @@ def head(_: Any, lanes: Any, size: Any) -> Any:
 
 @intrinsic
 def largest(_: Any, lanes: Any) -> Any:
+    """The maximum of the lanes, in three steps that compare lane i with lane i xor 4, 2 and 1."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         value = arguments[0]
         for shift in (4, 2, 1):
-            value = _larger(builder, value, _pick(builder, value, value, [i ^ shift for i in range(WIDTH)]))
+            value = _maximum(
+                builder, value, _shuffle(builder, value, value, [i ^ shift for i in range(WIDTH)])
+            )
         return builder.extract_element(value, I32(0))
 
     return types.float64(LANES), generate
@@ -113,29 +133,30 @@ def largest(_: Any, lanes: Any) -> Any:
 
 @intrinsic
 def running_sums(_: Any, pairs: Any, order: Any, start: Any) -> Any:
-    """The cumulative sums of both float64 fields of pairs[order[start : start + WIDTH]].
+    """The cumulative sums of both float64 fields of pairs[order[start : start + WIDTH]], as two vectors.
 
-    It reads WIDTH entries even past the end of `order`, so valid places must follow there.
+    This is Hillis and Steele's prefix sum: xᵢ ← xᵢ + xᵢ₋ₖ for k = 1, 2 and 4, where xᵢ₋ₖ is 0 if i < k.
+    It reads WIDTH entries even past the end of `order`, so valid indices must follow there.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data, places = (
-            context.make_array(signature.args[i])(context, builder, arguments[i]).data for i in (0, 1)
-        )
+        data, indices = (data_pointer(context, builder, signature.args[i], arguments[i]) for i in (0, 1))
         data = builder.bitcast(data, ir.VectorType(ir.DoubleType(), 2).as_pointer())
+        # Load the eight pairs, join them into two vectors, and separate the two fields.
         parts = []
         for i in range(WIDTH):
-            place = builder.load(builder.gep(places, [builder.add(arguments[2], I64(i))]))
-            parts.append(builder.load(builder.gep(data, [builder.zext(place, I64)]), align=8))
+            index = builder.load(builder.gep(indices, [builder.add(arguments[2], I64(i))]))
+            parts.append(builder.load(builder.gep(data, [builder.zext(index, I64)]), align=8))
         while len(parts) > 2:
             parts = [
-                _pick(builder, a, b, range(2 * a.type.count))
+                _shuffle(builder, a, b, range(2 * a.type.count))
                 for a, b in zip(parts[::2], parts[1::2], strict=True)
             ]
-        fields = [_pick(builder, parts[0], parts[1], range(field, 2 * WIDTH, 2)) for field in (0, 1)]
+        fields = [_shuffle(builder, parts[0], parts[1], range(field, 2 * WIDTH, 2)) for field in (0, 1)]
+        # Add each vector to itself, shifted by 1, 2 and 4 lanes.
         for shift in (1, 2, 4):
             moved = range(WIDTH - shift, 2 * WIDTH - shift)
-            fields = [builder.fadd(field, _pick(builder, VECTOR(None), field, moved)) for field in fields]
+            fields = [builder.fadd(field, _shuffle(builder, VECTOR(None), field, moved)) for field in fields]
         return context.make_tuple(builder, signature.return_type, fields)
 
     return types.UniTuple(LANES, 2)(pairs, order, types.int64), generate

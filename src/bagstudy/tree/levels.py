@@ -5,17 +5,17 @@ from numpy.typing import NDArray
 
 from bagstudy.compiled import inline
 from bagstudy.tree import cuts
-from bagstudy.tree.cuts import Keys, Side
+from bagstudy.tree.cuts import Keys, LeftSums
 from bagstudy.tree.table import Table
-from bagstudy.tree.workspace import LEFT, RIGHT, Bins, Rules
+from bagstudy.tree.workspace import LEFT, RIGHT, Bins, Parameters
 
-SAME_MEAN = 2.0**-38.1  # means are rounded to this share of the node's mean size, so that equal ones tie
+MEAN_RESOLUTION = 2.0**-38.1  # means are rounded to this share of the node's mean |y|, so equal ones tie
 
 
 @inline
 def try_levels(
     table: Table,
-    rules: Rules,
+    params: Parameters,
     node: np.void,
     feature: int,
     bins: Bins,
@@ -25,7 +25,7 @@ def try_levels(
 ) -> None:
     """Try each cut of the levels in order of their mean. Missing values are one more level."""
     _order_by_mean(node, bins, order)
-    cut = cuts.improve(rules, node, bins.items, order, keys, Side(0.0, 0.0, 0))
+    cut = cuts.improve(params, node, bins.items, order, keys, LeftSums(0.0, 0.0, 0))
     if cut:
         node["feature"] = feature
         _record_subset(table, node, bins, order, cut, subset)
@@ -33,8 +33,11 @@ def try_levels(
 
 @inline
 def _order_by_mean(node: np.void, bins: Bins, order: NDArray) -> None:
-    """Equal means are ordered by count, and levels equal in both share a key, so that names never matter."""
-    unit, (sums, counts) = SAME_MEAN * node["mass"] / node["weight"], bins.items
+    """Sort the levels by mean and then by count, and give each its rank as its key.
+
+    Levels that tie in both share a key, so no cut separates them and their names never matter.
+    """
+    unit, (sums, counts) = MEAN_RESOLUTION * node["abs_total"] / node["weight"], bins.items
     for entry in order:
         bins.keys[entry] = np.floor(sums[entry]["total"] / (sums[entry]["weight"] * unit) + 0.5)
     _sort(order, bins.keys, counts)
@@ -49,7 +52,7 @@ def _order_by_mean(node: np.void, bins: Bins, order: NDArray) -> None:
 def _record_subset(
     table: Table, node: np.void, bins: Bins, order: NDArray, cut: int, subset: NDArray
 ) -> None:
-    """Send every level to the larger child, but for those of the smaller."""
+    """Store the cut as a bit per level. Levels that the node lacks go to the child with more rows."""
     left = 0
     for entry in order[:cut]:
         left += int(bins.items.counts[entry])

@@ -15,8 +15,8 @@ from bagstudy.families.family import NORMAL, POISSON
 from bagstudy.tree.lanes import Lanes
 
 
-class Whole(NamedTuple):
-    """The set that a split parts."""
+class Parent(NamedTuple):
+    """The sums and the mean of the node that is split."""
 
     weight: float
     total: float
@@ -39,40 +39,41 @@ def deviance(family: int, weight: float, total: float, mu: float) -> float:
 
 
 @inline
-def whole(weight: float, total: float) -> Whole:
-    return Whole(weight, total, total / weight)
+def parent_sums(weight: float, total: float) -> Parent:
+    return Parent(weight, total, total / weight)
 
 
 @inline
-def gain(family: int, weight: float, total: float, whole: Whole) -> float:
-    """The drop in deviance when a part with these sums is split from the whole; -∞ if it is all of it."""
-    if weight >= whole.weight:
+def gain(family: int, weight: float, total: float, parent: Parent) -> float:
+    """The drop in deviance from a split whose one child has these sums; -∞ if the other child is empty."""
+    if weight >= parent.weight:
         return -math.inf
     if family == NORMAL:
-        return (total - weight * whole.mean) ** 2 * whole.weight / (weight * (whole.weight - weight))
-    rest = deviance(family, whole.weight - weight, whole.total - total, whole.mean)
-    return max(deviance(family, weight, total, whole.mean) + rest, 0.0)
+        return (total - weight * parent.mean) ** 2 * parent.weight / (weight * (parent.weight - weight))
+    rest = deviance(family, parent.weight - weight, parent.total - total, parent.mean)
+    return max(deviance(family, weight, total, parent.mean) + rest, 0.0)
 
 
 @inline
-def gain_bound(family: int, weight: Lanes, total: Lanes, whole: Whole) -> Lanes:
+def gain_bound(family: int, weight: Lanes, total: Lanes, parent: Parent) -> Lanes:
     """At least the gain, without a logarithm. For the normal family it is the gain.
 
-    Both parts miss their expected totals by the same excess, and each one's deviance is at most
-    excess² over its spread.
+    Both children miss their expected totals by the same excess, and each one's deviance is at most
+    excess² over `_variance`.
     """
-    excess = total - weight * whole.mean
+    excess = total - weight * parent.mean
     if family == NORMAL:
-        return excess * excess * whole.weight / (weight * (whole.weight - weight))
-    left = _spread(family, weight, total, whole.mean)
-    right = _spread(family, whole.weight - weight, max(whole.total - total, 0.0), whole.mean)
+        return excess * excess * parent.weight / (weight * (parent.weight - weight))
+    left = _variance(family, weight, total, parent.mean)
+    right = _variance(family, parent.weight - weight, max(parent.total - total, 0.0), parent.mean)
     return excess * excess * (left + right) / (left * right)
 
 
 @inline
-def _spread(family: int, weight: Lanes, total: Lanes, mu: float) -> Lanes:
-    """With r the part's mean over mu, these follow from two bounds that are tight near r = 1.
+def _variance(family: int, weight: Lanes, total: Lanes, mu: float) -> Lanes:
+    """Roughly the variance of a child's total, lowered so that excess² over it bounds the child's deviance.
 
+    With r the child's mean over mu, it follows from two bounds that are tight near r = 1.
     Poisson: r·ln r - r + 1 ≤ (r - 1)² / (1 + min(r, 1)). Gamma: r - 1 - ln r ≤ (r - 1)² / (2·min(r, 1)).
     """
     expected = weight * mu

@@ -1,4 +1,4 @@
-"""A table of features, read where it lies: a copy would take more memory than the trees need."""
+"""A view of the caller's feature matrix. A copy would take more memory than the trees need."""
 
 from typing import Any, NamedTuple
 
@@ -28,11 +28,11 @@ def matrix(x: ArrayLike) -> Matrix:
         raise ValueError(f"x must be a table with at least one column, not of shape {x.shape}")
     rows, columns = x.shape
     if x.flags.f_contiguous:
-        return Matrix(frozen(x.ravel("F")), 1, rows, rows, columns)
-    return Matrix(frozen(x.ravel()), columns, 1, rows, columns)
+        return Matrix(read_only(x.ravel("F")), 1, rows, rows, columns)
+    return Matrix(read_only(x.ravel()), columns, 1, rows, columns)
 
 
-def frozen(array: Any) -> NDArray:
+def read_only(array: Any) -> NDArray:
     """A contiguous, read-only view. numba would compile once more for each other kind of array."""
     view = np.ascontiguousarray(array).view()
     view.setflags(write=False)

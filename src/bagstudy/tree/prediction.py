@@ -1,7 +1,7 @@
-"""Run a forest on points, a block of points at a time.
+"""Run a forest on points, a block of points at a time, by one of two methods.
 
-Small trees *sweep*: each split is put to all the points, many per instruction. Other trees *route*:
-each node parts its list of points between its children.
+A *sweep* evaluates every split of a small tree on all the points, with vector instructions.
+*Routing* serves the other trees: each node partitions its list of points between its children.
 """
 
 from functools import partial
@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from bagstudy.compiled import inline, kernel, step
 from bagstudy.threads import share
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, has_bit
-from bagstudy.tree.machine import aligned_zeros
-from bagstudy.tree.matrix import Matrix, entry, frozen, matrix
+from bagstudy.tree.intrinsics import aligned_zeros
+from bagstudy.tree.matrix import Matrix, entry, matrix, read_only
 
 SWEEP_BLOCK = 256  # points: their features stay in the fastest cache while all trees pass over them
 SWEEP_NODES = 200  # the most nodes of a small tree; a point's node is held in 8 bits
@@ -46,9 +46,9 @@ def _run(forest: Forest, x: Matrix, out: NDArray, first: int, last: int) -> None
     """Fill out[:, first:last]: a row per tree, or the sum over trees if it has one row."""
     if x.columns != len(forest.levels):
         raise ValueError(f"the trees have {len(forest.levels)} features, but x has {x.columns}")
-    forest, nodes = Forest._make(map(frozen, forest)), int((forest.starts[1:] - forest.starts[:-1]).max())
-    is_worth_a_block = x.rows > 8 and x.columns <= len(forest.child)
-    if nodes <= SWEEP_NODES and not len(forest.subsets) and is_worth_a_block:
+    forest, nodes = Forest._make(map(read_only, forest)), int((forest.starts[1:] - forest.starts[:-1]).max())
+    is_worth_copying = x.rows > 8 and x.columns <= len(forest.child)
+    if nodes <= SWEEP_NODES and not len(forest.subsets) and is_worth_copying:
         block = aligned_zeros((x.columns, SWEEP_BLOCK), np.float64)
         _sweep_all(forest, x, first, last, block, np.empty(SWEEP_BLOCK, np.uint8), out)
     else:
@@ -116,20 +116,20 @@ def _route(
     forest: Forest, root: int, x: Matrix, size: int, lists: NDArray, stack: NDArray, target: NDArray
 ) -> None:
     """Add each point's leaf to `target`. A node's points are lists[side, start:stop]; the side alternates."""
-    _wait(stack[0], 0, 0, 0, size)
-    waiting = 1
-    while waiting:
-        waiting -= 1
-        top = stack[waiting]
+    _push(stack[0], 0, 0, 0, size)
+    pending = 1
+    while pending:
+        pending -= 1
+        top = stack[pending]
         node, side, start, stop = root + top[0], top[1], top[2], top[3]
         while forest.child[node]:
-            middle = start + _part(forest, node, x, lists[side, start:stop], lists[1 - side, start:stop])
+            middle = start + _partition(forest, node, x, lists[side, start:stop], lists[1 - side, start:stop])
             child, side = forest.child[node], 1 - side
             if middle == start:
                 node = root + child + 1
             else:
-                _wait(stack[waiting], child + 1, side, middle, stop)
-                waiting += middle < stop
+                _push(stack[pending], child + 1, side, middle, stop)
+                pending += middle < stop
                 node, stop = root + child, middle
         value = forest.number[node]
         for point in lists[side, start:stop]:
@@ -137,13 +137,13 @@ def _route(
 
 
 @step(inline="always")
-def _wait(place: NDArray, node: int, side: int, start: int, stop: int) -> None:
-    place[0], place[1], place[2], place[3] = node, side, start, stop
+def _push(frame: NDArray, node: int, side: int, start: int, stop: int) -> None:
+    frame[0], frame[1], frame[2], frame[3] = node, side, start, stop
 
 
 @inline
-def _part(forest: Forest, node: int, x: Matrix, source: NDArray, target: NDArray) -> np.int64:
-    """Copy the points that go left to the front of `target`, and the rest to its back. Counts the first."""
+def _partition(forest: Forest, node: int, x: Matrix, source: NDArray, target: NDArray) -> np.int64:
+    """Copy the points that go left to the front of `target`, the rest to its back, and count the former."""
     test, number = forest.test[node], forest.number[node]
     feature, missing_right = test >> FLAG_BITS, test & MISSING_RIGHT != 0
     left, right = np.int64(0), np.int64(len(source) - 1)
@@ -154,20 +154,20 @@ def _part(forest: Forest, node: int, x: Matrix, source: NDArray, target: NDArray
             value = entry(x, point, feature)
             level = int(value) if 0 <= value < unseen else unseen
             goes_right = missing_right if np.isnan(value) else has_bit(subset, level) != 0
-            left, right = _place(target, left, right, point, goes_right)
+            left, right = _append(target, left, right, point, goes_right)
     elif missing_right:
         for point in source:
-            left, right = _place(target, left, right, point, not entry(x, point, feature) <= number)
+            left, right = _append(target, left, right, point, not entry(x, point, feature) <= number)
     else:
         for point in source:
-            left, right = _place(target, left, right, point, entry(x, point, feature) > number)
+            left, right = _append(target, left, right, point, entry(x, point, feature) > number)
     return left
 
 
 @inline
-def _place(
+def _append(
     target: NDArray, left: np.int64, right: np.int64, point: int, goes_right: bool
 ) -> tuple[np.int64, np.int64]:
-    """Write at both free ends, and keep one: that needs no branch."""
+    """Write the point at both free ends and advance only one of them, which needs no branch."""
     target[np.uint64(left)] = target[np.uint64(right)] = point
     return left + 1 - goes_right, right - goes_right

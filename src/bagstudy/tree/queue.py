@@ -2,23 +2,23 @@
 
 from bagstudy.compiled import inline
 from bagstudy.tree.cuts import TIE
-from bagstudy.tree.workspace import Rules, Workspace
+from bagstudy.tree.workspace import Parameters, Workspace
 
 
 @inline
-def push(rules: Rules, work: Workspace, at: int, index: int) -> None:
-    """Add a node to a queue of `at` nodes."""
-    while rules.best_first and at and _is_before(work, index, work.queue[(at - 1) >> 1]):
+def push(params: Parameters, work: Workspace, at: int, index: int) -> None:
+    """Add the node `index` to a queue that holds `at` nodes."""
+    while params.best_first and at and _is_before(work, index, work.queue[(at - 1) >> 1]):
         work.queue[at] = work.queue[(at - 1) >> 1]
         at = (at - 1) >> 1
     work.queue[at] = index
 
 
 @inline
-def pop(rules: Rules, work: Workspace, rest: int) -> int:
-    """Take the next node, and leave `rest` of them."""
+def pop(params: Parameters, work: Workspace, rest: int) -> int:
+    """Remove and return the next node. `rest` is the length of the queue afterwards."""
     queue = work.queue
-    if not rules.best_first:
+    if not params.best_first:
         return queue[rest]
     best, at = queue[0], 0
     while 2 * at + 1 < rest:
@@ -33,5 +33,6 @@ def pop(rules: Rules, work: Workspace, rest: int) -> int:
 
 @inline
 def _is_before(work: Workspace, a: int, b: int) -> bool:
+    """Whether node a is split before node b: the larger gain goes first, and in a tie the older node."""
     gain_a, gain_b = work.nodes[a]["gain"], work.nodes[b]["gain"]
     return gain_a > gain_b * TIE or (gain_a * TIE >= gain_b and a < b)

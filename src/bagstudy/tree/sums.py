@@ -4,17 +4,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, step
-from bagstudy.tree.machine import integer
+from bagstudy.tree.intrinsics import integer
 from bagstudy.tree.table import Table, exposure_of
 from bagstudy.tree.workspace import Items
 
-MOST_DRIFT = 64  # sums come from a subtraction only while that magnifies their rounding by less than this
-FEW_CELLS = 32  # and only for more cells than these
+MAX_ERROR_GROWTH = 64  # subtraction may magnify the rounding error of a node's sums by this factor
+FEW_CELLS = 32  # a node with no more cells is always added up directly
 ROUNDING = 1e-14
 
 
 @inline
 def of_cells(table: Table, origin: float, row_counts: NDArray, cells: Items) -> None:
+    """Give each cell the weight, the total and the count of its rows in the resample."""
     sums, counts = cells
     if len(counts) == len(row_counts):  # each row is its own cell
         for row in range(len(counts)):
@@ -34,28 +35,39 @@ def of_cells(table: Table, origin: float, row_counts: NDArray, cells: Items) -> 
 @step
 def add_up(cells: Items, own: NDArray, node: np.void) -> None:
     """Give the node the sums of its own cells."""
-    weight, total, mass, count = 0.0, 0.0, 0.0, integer(0)
+    weight, total, abs_total, count = 0.0, 0.0, 0.0, integer(0)
     for cell in own:
         weight += cells.sums[cell]["weight"]
         total += cells.sums[cell]["total"]
-        mass += abs(cells.sums[cell]["total"])
+        abs_total += abs(cells.sums[cell]["total"])
         count += cells.counts[cell]
-    node["weight"], node["total"], node["mass"], node["count"], node["drift"] = weight, total, mass, count, 1
+    node["weight"], node["total"], node["abs_total"], node["count"], node["error_growth"] = (
+        weight,
+        total,
+        abs_total,
+        count,
+        1,
+    )
 
 
 @inline
 def subtract(parent: np.void, sibling: np.void, node: np.void) -> bool:
-    """Give the node its parent's sums minus its sibling's, and say whether they are good enough."""
+    """Give the node its parent's sums minus its sibling's, and say whether they are precise enough."""
     node["weight"], node["total"] = parent["weight"] - sibling["weight"], parent["total"] - sibling["total"]
-    node["mass"], node["count"] = parent["mass"] - sibling["mass"], parent["count"] - sibling["count"]
-    if node["stop"] - node["start"] <= FEW_CELLS or node["weight"] <= 0 or node["mass"] <= 0:
+    node["abs_total"], node["count"] = (
+        parent["abs_total"] - sibling["abs_total"],
+        parent["count"] - sibling["count"],
+    )
+    if node["stop"] - node["start"] <= FEW_CELLS or node["weight"] <= 0 or node["abs_total"] <= 0:
         return False
-    node["drift"] = parent["drift"] * max(parent["weight"] / node["weight"], parent["mass"] / node["mass"])
-    return node["drift"] < MOST_DRIFT
+    node["error_growth"] = parent["error_growth"] * max(
+        parent["weight"] / node["weight"], parent["abs_total"] / node["abs_total"]
+    )
+    return node["error_growth"] < MAX_ERROR_GROWTH
 
 
 @inline
-def are_alike(cells: Items, own: NDArray) -> bool:
+def have_equal_means(cells: Items, own: NDArray) -> bool:
     """Do these cells all have the same mean, but for rounding?"""
     sums = cells.sums
     mean = sums[own[0]]["total"] / sums[own[0]]["weight"]

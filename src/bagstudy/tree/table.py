@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from bagstudy.compiled import inline
 from bagstudy.threads import each
 from bagstudy.tree import distinct
-from bagstudy.tree.matrix import Matrix, frozen, matrix
+from bagstudy.tree.matrix import Matrix, matrix, read_only
 from bagstudy.tree_settings import whole_numbers
 
-HUGE = 1e60
-MOST_LEVELS = 2**16 - 1  # with one more for missing values, a bin's code has 16 bits
-MOST_BINS = 4096  # a numeric feature is binned if it has no more values than these,
-CELLS_PER_BIN = 8  # and each is shared by so many cells on average
+MAX_MAGNITUDE = 1e60
+MAX_LEVELS = 2**16 - 1  # with one more for missing values, a bin's code has 16 bits
+MAX_BINS = 4096  # a numeric feature is binned if it has at most this many values,
+CELLS_PER_BIN = 8  # and each is shared by this many cells on average
 SORTED, SORTED_WITH_MISSING, BINNED = range(3)
 
 
@@ -25,7 +25,7 @@ class Table(NamedTuple):
     """Rows with identical features form one cell.
 
     Categories and features with few distinct values are *binned*, with one bin per value.
-    The others are *sorted*, and each has a line of `order`. Missing values come last in both.
+    The others are *sorted*, and each has a sorted index in `order`. Missing values come last in both.
     """
 
     x: Matrix
@@ -37,9 +37,9 @@ class Table(NamedTuple):
     highest: float  # of y
     levels: NDArray[np.int64]  # per feature: 0 if numeric
     kind: NDArray[np.int64]  # per feature
-    place: NDArray[np.int64]  # per feature: its place among the binned ones, or its line
-    order: NDArray[np.uint32]  # [line, position]: cells by ascending value; one more line if any is binned
-    codes: NDArray[np.uint16]  # [cell, place]: the cell's bin is offsets[place] + code
+    slot: NDArray[np.int64]  # per feature: its column of `codes` if binned, and otherwise its row of `order`
+    order: NDArray[np.uint32]  # [slot, position]: cells by ascending value; binned features share a last row
+    codes: NDArray[np.uint16]  # [cell, slot]: the cell's bin is offsets[slot] + code
     offsets: NDArray[np.int64]
     bin_values: NDArray[np.float64]  # +∞ for missing
 
@@ -71,10 +71,10 @@ def prepare(
     `levels` holds 0 for a numeric column, and k for one of categories coded 0 to k - 1.
     The table reads the given arrays, which must not change while it is in use.
     """
-    features, y = matrix(x), frozen(np.asarray(y, np.float64))
+    features, y = matrix(x), read_only(np.asarray(y, np.float64))
     levels = np.zeros(features.columns, np.int64) if levels is None else whole_numbers("levels", levels)
     _check_features(features, levels)
-    weights = frozen(np.asarray(() if exposure is None else exposure, np.float64))
+    weights = read_only(np.asarray(() if exposure is None else exposure, np.float64))
     if exposure is not None and _range_of("exposure", weights, features.rows)[0] <= 0:
         raise ValueError(f"exposure must be positive, and is not in {np.sum(weights <= 0)} rows")
     return _arrange(features, y, weights, levels, threads)
@@ -88,9 +88,9 @@ def _arrange(x: Matrix, y: NDArray, weights: NDArray, levels: NDArray, threads: 
     tried = each(lambda j: _bin(x, first, j, int(levels[j])), range(x.columns), len(first), threads)
     bins = {j: found for j, found in enumerate(tried) if found}
     codes, offsets, values = _join_bins(bins.values(), len(first))
-    kind, place, order = _sort_others(x, first, list(bins), threads)
+    kind, slot, order = _sort_others(x, first, list(bins), threads)
     return Table(
-        x, y, weights, cell, first, lowest, highest, levels, kind, place, order, codes, offsets, values
+        x, y, weights, cell, first, lowest, highest, levels, kind, slot, order, codes, offsets, values
     )
 
 
@@ -99,8 +99,8 @@ def _check_features(x: Matrix, levels: NDArray) -> None:
         raise ValueError("x has no rows")
     if len(levels) != x.columns:
         raise ValueError(f"levels has {len(levels)} entries, but x has {x.columns} columns")
-    if levels.max() > MOST_LEVELS:
-        raise ValueError(f"column {levels.argmax()} of x has {levels.max():,} levels, over {MOST_LEVELS:,}")
+    if levels.max() > MAX_LEVELS:
+        raise ValueError(f"column {levels.argmax()} of x has {levels.max():,} levels, over {MAX_LEVELS:,}")
     if np.fmin.reduce(x.flat) == -np.inf or np.fmax.reduce(x.flat) == np.inf:
         raise ValueError(f"column {np.isinf(x.array()).any(axis=0).argmax()} of x holds an infinite value")
 
@@ -112,15 +112,15 @@ def _range_of(name: str, values: NDArray, rows: int) -> tuple[float, float]:
     size = max(-lowest, highest)
     if not math.isfinite(size):
         raise ValueError(f"{name} is missing or infinite in {np.sum(~np.isfinite(values))} rows")
-    if size and not 1 / HUGE <= size <= HUGE:
+    if size and not 1 / MAX_MAGNITUDE <= size <= MAX_MAGNITUDE:
         raise ValueError(f"{name} is of the order of {size:.0e}, too far from 1 to be squared: rescale it")
     return lowest, highest
 
 
 def _bin(x: Matrix, first: NDArray, column: int, levels: int) -> Binned | None:
     """A feature's bins, or None if it is numeric and would need too many."""
-    most = levels + 1 if levels else min(MOST_BINS, len(first) // CELLS_PER_BIN)
-    numbers, rows = distinct.number(x, first, range(column, column + 1), most)
+    limit = levels + 1 if levels else min(MAX_BINS, len(first) // CELLS_PER_BIN)
+    numbers, rows = distinct.number(x, first, range(column, column + 1), limit)
     if not len(rows) and not levels:
         return None
     values = np.fmin(x.array()[rows, column], np.inf)
@@ -137,8 +137,8 @@ def _are_codes(values: NDArray, levels: int) -> bool:
 def _join_bins(features: Collection[Binned], cells: int) -> tuple[NDArray, NDArray, NDArray]:
     """The table's `codes`, `offsets` and `bin_values`."""
     codes = np.empty((cells, len(features)), np.uint16)
-    for place, feature in enumerate(features):
-        codes[:, place] = feature.codes
+    for slot, feature in enumerate(features):
+        codes[:, slot] = feature.codes
     offsets = np.array([0, *accumulate(len(feature.values) for feature in features)])
     return codes, offsets, np.concatenate([[], *(feature.values for feature in features)])
 
@@ -146,23 +146,23 @@ def _join_bins(features: Collection[Binned], cells: int) -> tuple[NDArray, NDArr
 def _sort_others(
     x: Matrix, first: NDArray, binned: list[int], threads: int
 ) -> tuple[NDArray, NDArray, NDArray]:
-    """The table's `kind`, `place` and `order`."""
-    kind, place = np.full(x.columns, SORTED), np.empty(x.columns, np.int64)
+    """The table's `kind`, `slot` and `order`."""
+    kind, slot = np.full(x.columns, SORTED), np.empty(x.columns, np.int64)
     order = np.empty((x.columns - len(binned) + bool(binned), len(first)), np.uint32)
     if binned:
-        kind[binned], place[binned], order[-1] = BINNED, np.arange(len(binned)), np.arange(len(first))
+        kind[binned], slot[binned], order[-1] = BINNED, np.arange(len(binned)), np.arange(len(first))
     others = np.flatnonzero(kind == SORTED).tolist()
     each(
-        lambda line: distinct.sort(x, first, others[line], order[line]),
+        lambda row: distinct.sort(x, first, others[row], order[row]),
         range(len(others)),
         len(first),
         threads,
     )
-    for line, feature in enumerate(others):
-        place[feature] = line
-        if math.isnan(x.array()[first[order[line, -1]], feature]):
+    for row, feature in enumerate(others):
+        slot[feature] = row
+        if math.isnan(x.array()[first[order[row, -1]], feature]):
             kind[feature] = SORTED_WITH_MISSING
-    return kind, place, order
+    return kind, slot, order
 
 
 @inline

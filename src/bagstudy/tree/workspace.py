@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import step
+from bagstudy.tree.intrinsics import aligned_zeros
 from bagstudy.tree.lanes import WIDTH
-from bagstudy.tree.machine import aligned_zeros
-from bagstudy.tree.matrix import Matrix, frozen
+from bagstudy.tree.matrix import Matrix, read_only
 from bagstudy.tree.table import Table
 
-HISTOGRAM_BINS = 2**19  # the most bins that waiting nodes keep between them
+HISTOGRAM_BINS = 2**19  # the most bins in all the histograms that queued nodes keep
 
 SUMS = np.dtype([("weight", "f8"), ("total", "f8")], align=True)
 NODE = np.dtype(
@@ -19,13 +19,13 @@ NODE = np.dtype(
         ("weight", "f8"),
         ("total", "f8"),
         ("count", "i8"),
-        ("mass", "f8"),  # Σ |total| over its cells
-        ("drift", "f8"),  # by what factor subtraction has magnified the rounding in its sums
+        ("abs_total", "f8"),  # Σ |total| over its cells
+        ("error_growth", "f8"),  # by what factor subtraction has magnified the rounding in its sums
         ("gain", "f8"),  # the drop in deviance from its best split, or -1
         ("threshold", "f8"),
-        ("start", "u4"),  # its cells are order[line, start:stop]
+        ("start", "u4"),  # its cells are order[i, start:stop], for every sorted index i
         ("stop", "u4"),
-        ("cut", "u4"),  # for a sorted feature: how many cells of its line are at most the threshold,
+        ("cut", "u4"),  # for a sorted feature: how many of its cells are at most the threshold,
         ("present", "u4"),  # and how many are not missing
         ("depth", "i4"),
         ("child", "i4"),  # the left one, or 0
@@ -38,7 +38,7 @@ NODE = np.dtype(
 LEFT, RIGHT, LARGER = range(3)
 
 
-class Rules(NamedTuple):
+class Parameters(NamedTuple):
     """Settings as compiled code reads them."""
 
     family: int
@@ -53,14 +53,14 @@ class Rules(NamedTuple):
 
 
 class Items(NamedTuple):
-    """What a scan can move from one child to the other: cells, or a feature's bins."""
+    """The sums of the units that a scan moves from the right child to the left: cells, or bins."""
 
     sums: NDArray
     counts: NDArray[np.int64]
 
 
 class Bins(NamedTuple):
-    """Histograms of the binned features, and a list of one feature's bins that a node fills."""
+    """Histograms of the binned features, and a list of one feature's non-empty bins in the current node."""
 
     histograms: NDArray[np.float64]  # [histogram, bin]: weight, total, count, 0. A free one is all 0
     free: NDArray[np.int64]  # how many histograms are free, then which
@@ -74,31 +74,31 @@ class Bins(NamedTuple):
 
 class Workspace(NamedTuple):
     cells: Items
-    order: NDArray[np.uint32]  # like the table's, for the resample's cells, and node by node
-    spare: NDArray[np.uint32]
-    marks: NDArray[np.uint8]  # per cell
+    order: NDArray[np.uint32]  # the sorted indices of the resample's cells, partitioned by node
+    spare: NDArray[np.uint32]  # scratch space for a partition
+    marks: NDArray[np.uint8]  # per cell: does it go right?
     nodes: NDArray
     subsets: NDArray[np.uint8]  # per node: the levels that go right
     queue: NDArray[np.int64]
     features: NDArray[np.int64]
-    ceilings: NDArray[np.float64]  # per feature: a gain that it cannot exceed in the node at hand
+    gain_bounds: NDArray[np.float64]  # per feature: an upper bound of its gain in the current node
     bins: Bins
 
 
-def workspace(table: Table, rules: Rules) -> Workspace:
-    """Orders are zeroed and padded, because lanes read past their ends."""
-    lines, cells = table.order.shape
-    nodes, levels = 2 * rules.max_leaves - 1, int(table.levels.max())
+def workspace(table: Table, params: Parameters) -> Workspace:
+    """Allocate the buffers. Indices are zeroed and padded, because vector loads read past their ends."""
+    indices, cells = table.order.shape
+    nodes, levels = 2 * params.max_leaves - 1, int(table.levels.max())
     return Workspace(
         cells=Items(np.empty(cells, SUMS), np.empty(cells, np.int64)),
-        order=np.zeros((lines, cells + WIDTH), np.uint32),
+        order=np.zeros((indices, cells + WIDTH), np.uint32),
         spare=np.empty(cells, np.uint32),
         marks=np.empty(cells, np.uint8),
         nodes=np.empty(nodes, NODE),
         subsets=np.empty((nodes, levels // 8 + 1 if levels else 0), np.uint8),
         queue=np.empty(nodes, np.int64),
         features=np.empty(len(table.levels), np.int64),
-        ceilings=np.full(len(table.levels), np.inf),
+        gain_bounds=np.full(len(table.levels), np.inf),
         bins=_bins(len(table.bin_values)),
     )
 
@@ -113,11 +113,12 @@ def _bins(size: int) -> Bins:
         listed=np.empty(size, np.uint32),
         items=Items(np.zeros(size, SUMS), np.empty(size, np.int64)),
         keys=keys,
-        key_column=Matrix(frozen(keys), 1, size, size, 1),
+        key_column=Matrix(read_only(keys), 1, size, size, 1),
         order=np.zeros(size + WIDTH, np.uint32),
     )
 
 
 @step(inline="always")  # a kernel cannot return an array
-def cells_of(work: Workspace, node: np.void, line: int) -> NDArray[np.uint32]:
-    return work.order[line, node["start"] : node["stop"]]
+def cells_of(work: Workspace, node: np.void, sorted_index: int) -> NDArray[np.uint32]:
+    """The node's cells in the order of one sorted index. Use -1 where the order does not matter."""
+    return work.order[sorted_index, node["start"] : node["stop"]]

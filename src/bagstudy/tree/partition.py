@@ -1,4 +1,8 @@
-"""Keep each node's cells together in every line of the workspace, and in the line's order."""
+"""Partition the sorted indices between a node's children.
+
+A sorted index lists the cells by one feature's value. A node's cells lie at the same positions in all of
+them. A split partitions these positions stably, so each child's cells stay sorted.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,32 +15,32 @@ from bagstudy.tree.workspace import RIGHT, Workspace, cells_of
 
 @inline
 def fill(table: Table, work: Workspace) -> np.int64:
-    """Copy the table's lines without the cells that the resample lacks. Returns how many are left."""
-    held = np.uint64(0)
+    """Copy the table's sorted indices without the cells that the resample lacks. Returns their length."""
+    size = np.uint64(0)
     for cell in range(len(work.marks)):
         work.marks[cell] = work.cells.counts[cell] > 0
-    for line in range(len(table.order)):
-        kept, held = work.order[line], np.uint64(0)
-        for cell in table.order[line]:
-            kept[held] = cell
-            held += work.marks[cell]
-    return np.int64(held)
+    for sorted_index in range(len(table.order)):
+        kept, size = work.order[sorted_index], np.uint64(0)
+        for cell in table.order[sorted_index]:
+            kept[size] = cell
+            size += work.marks[cell]
+    return np.int64(size)
 
 
 @inline
-def mark(table: Table, work: Workspace, index: int) -> None:
+def mark_right(table: Table, work: Workspace, index: int) -> None:
     """Mark the cells that the node's split sends right."""
     node, subset = work.nodes[index], work.subsets[index]
     feature, threshold, missing_right = node["feature"], node["threshold"], node["missing"] == RIGHT
-    place, is_category = table.place[feature], table.levels[feature] > 0
+    slot, is_category = table.slot[feature], table.levels[feature] > 0
     if table.kind[feature] != BINNED:
-        cells, cut, present = cells_of(work, node, place), node["cut"], node["present"]
+        cells, cut, present = cells_of(work, node, slot), node["cut"], node["present"]
         for i in range(len(cells)):
             work.marks[cells[i]] = i >= cut if i < present else missing_right
         return
-    values = table.bin_values[table.offsets[place] :]
+    values = table.bin_values[table.offsets[slot] :]
     for cell in cells_of(work, node, -1):
-        value = values[table.codes[cell, place]]
+        value = values[table.codes[cell, slot]]
         if value == np.inf:
             work.marks[cell] = missing_right
         else:
@@ -44,8 +48,8 @@ def mark(table: Table, work: Workspace, index: int) -> None:
 
 
 @inline
-def part(work: Workspace, cells: NDArray) -> np.int64:
-    """Move the marked cells to the end, in order and without a branch. Returns how many stay left."""
+def move_marked(work: Workspace, cells: NDArray) -> np.int64:
+    """Move the marked cells to the end, stably and without a branch. Returns how many are unmarked."""
     left = right = np.uint64(0)
     for cell in cells:
         side = np.uint64(work.marks[cell])

@@ -1,4 +1,4 @@
-"""The few machine operations that numba has no name for. LLVM provides them on every processor."""
+"""Processor operations that numba does not expose, written in LLVM's portable intermediate language."""
 
 import math
 from typing import Any
@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 CACHE_LINE = 64
 BIT, I32, I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 intrinsic: Any = extending.intrinsic  # untyped, because callers leave out the first argument
-integer: Any = np.int64  # for a bare 0 or 1, numba compiles a callee once more
+integer: Any = np.int64  # wraps a literal 0 or 1, for which numba would compile a callee once more
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray:
@@ -21,13 +21,21 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray:
     return np.ndarray(shape, dtype, space, -space.ctypes.data % CACHE_LINE)
 
 
+def data_pointer(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
+    """Inside an intrinsic, the address of an array's first element.
+
+    `make_array` is internal to numba, whose documented extension API has no access to an array's memory.
+    """
+    return context.make_array(array_type)(context, builder, array).data
+
+
 @intrinsic
 def add_four(_: Any, array: Any, row: Any, numbers: Any) -> Any:
     """array[row] += numbers, in one vector addition, for a C-ordered array of four float64 columns."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         vector = ir.VectorType(ir.DoubleType(), 4)
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        data = data_pointer(context, builder, signature.args[0], arguments[0])
         address = builder.gep(builder.bitcast(data, vector.as_pointer()), [arguments[1]])
         addend = vector(None)
         for lane in range(4):
@@ -38,8 +46,8 @@ def add_four(_: Any, array: Any, row: Any, numbers: Any) -> Any:
 
 
 @intrinsic
-def choose(_: Any, condition: Any, yes: Any, no: Any) -> Any:
-    """`yes if condition else no` for integers, never compiled to a branch: for what cannot be predicted."""
+def select(_: Any, condition: Any, yes: Any, no: Any) -> Any:
+    """`yes if condition else no` for integers, without a branch. Use it for unpredictable conditions."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = builder.select(*arguments)
@@ -50,7 +58,7 @@ def choose(_: Any, condition: Any, yes: Any, no: Any) -> Any:
 
 
 @intrinsic
-def rarely(_: Any, condition: Any) -> Any:
+def unlikely(_: Any, condition: Any) -> Any:
     """The condition, and a hint to lay out the code for its being false."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -61,8 +69,8 @@ def rarely(_: Any, condition: Any) -> Any:
 
 
 @intrinsic
-def lowest_bit(_: Any, word: Any) -> Any:
-    """The place of the lowest bit that is set."""
+def trailing_zeros(_: Any, word: Any) -> Any:
+    """The number of trailing zero bits, which is the index of the lowest bit that is set."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], BIT(1))
