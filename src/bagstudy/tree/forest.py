@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline
+from bagstudy.tree.thresholds import without_tolerance
 
 # A node's test is its feature, shifted left by FLAG_BITS, and these flags.
 MISSING_RIGHT, CATEGORY, FLAG_BITS = 1, 2, 2
@@ -66,7 +67,7 @@ def _node(forest: Forest, at: int) -> Node:
     feature = test >> FLAG_BITS
     split = Node(left=child, right=child + 1, feature=feature, missing_left=not test & MISSING_RIGHT)
     if not test & CATEGORY:
-        return split._replace(threshold=number)
+        return split._replace(threshold=without_tolerance(number))
     right = np.unpackbits(forest.subsets[int(number)], bitorder="little")
     left_levels = np.flatnonzero(right[: forest.levels[feature]] == 0)
     return split._replace(left_levels=tuple(left_levels.tolist()), unseen_left=not right[-1])

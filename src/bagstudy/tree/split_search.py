@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline
-from bagstudy.tree import cuts, histograms, splitmix
+from bagstudy.tree import cuts, histograms, splitmix, thresholds
 from bagstudy.tree.cuts import Keys, LeftSums, key_of
 from bagstudy.tree.intrinsics import integer
 from bagstudy.tree.levels import try_levels
@@ -89,7 +89,5 @@ def _try_numbers(
         if other:
             side, cut = LEFT, other
     if cut:
-        low, high = key_of(keys, order[cut - 1]), key_of(keys, order[cut])
-        middle = low / 2 + high / 2
-        node["threshold"] = middle if low <= middle < high or high == np.inf else low
+        node["threshold"] = thresholds.between(key_of(keys, order[cut - 1]), key_of(keys, order[cut]))
         node["feature"], node["missing"], node["cut"], node["present"] = feature, side, cut, present
