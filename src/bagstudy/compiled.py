@@ -1,6 +1,11 @@
-"""Compile functions with numba, and keep the machine code where it cannot go stale."""
+"""Compile functions with numba, and keep the machine code where it cannot go stale.
+
+numba's private parts are used here, and for one address in `tree/intrinsics.py`. Each use states its reason,
+and has a test in `tests/tree/test_compiled.py` that fails if numba changes it.
+"""
 
 import hashlib
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
@@ -11,10 +16,12 @@ import numba
 from llvmlite import binding
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
-from numba.misc.appdirs import user_cache_dir
 
 from bagstudy.storage import timed
 
+FAMILIES = Path(__file__).with_name("families")
+# `no_cfunc_wrapper` and `no_cpython_wrapper` are undocumented. They skip entry points that nothing calls, and
+# no documented option does. Those would add to the time of compiling.
 DEFAULTS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -29,8 +36,8 @@ def jit(function: Callable[..., Any] | None = None, *, cache: bool = True, **opt
     return compiled
 
 
-# A kernel works in arrays that its caller owns. It cannot allocate, and so counts no references,
-# which would cost more than the work on a small node.
+# A kernel works in arrays that its caller owns, and cannot allocate. The private option `_nrt` is the only
+# switch for numba's reference counting, which would cost more than the work on a small node.
 kernel = partial(jit, _nrt=False)
 # A step is a kernel that only compiled code calls. It is cached as part of its callers.
 step = partial(kernel, cache=False, no_cpython_wrapper=True)
@@ -39,32 +46,41 @@ inline = partial(step, forceinline=True)
 
 
 class _Cache(FunctionCache):
-    """numba's cache, in a subfolder of NUMBA_CACHE_DIR or of the user's cache that is named by `_digest`."""
+    """numba's private cache class, with another folder and a quicker load.
+
+    The public `cache=True` has one folder for the whole process, and no way to load code without importing
+    numba's whole compiler and scipy.linalg, which every job would wait for.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         config: Any = numba.config
         usual, digest = config.CACHE_DIR, _digest(Path(function.__code__.co_filename).parent)
-        config.CACHE_DIR = str(Path(usual or user_cache_dir("bagstudy")) / digest)
+        config.CACHE_DIR = str(Path(usual or _user_cache()) / digest)
         try:
             super().__init__(function)
         finally:
             config.CACHE_DIR = usual
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Start only the runtime. numba would import its whole compiler, and scipy.linalg with it."""
+        """Load cached machine code after starting only numba's runtime, and not its compiler."""
         rtsys.initialize(target_context)
         return timed(self._load_overload, sig, target_context)
 
 
+def _user_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "bagstudy"
+
+
 @cache
 def _digest(folder: Path) -> str:
-    """Name the compiled sources of a folder together with this processor.
+    """A hash of the processor, numba's version, and the sources that a folder's compiled code can contain.
 
-    numba notices an edit to a function's own file, but not to a callee's. And processes that share an
-    index file while they compile for different processors can overwrite each other's entries.
+    Those are the compiled modules of the folder and of the families, and the families' codes. numba itself
+    notices an edit to a function's own file, but not to a callee's or a constant's. And processes that share
+    an index file while they compile for different processors can overwrite each other's entries.
     """
-    sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
+    sources = [path.read_bytes() for place in (folder, FAMILIES) for path in sorted(place.glob("*.py"))]
     parts = [source for source in sources if b"bagstudy.compiled" in source or b"llvmlite" in source]
-    parts += [Path(__file__).read_bytes(), binding.get_host_cpu_name().encode()]
-    parts += [binding.get_host_cpu_features().flatten().encode(), numba.__version__.encode()]
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
+    parts += [(FAMILIES / "family.py").read_bytes(), Path(__file__).read_bytes()]
+    parts += [binding.get_host_cpu_name().encode(), binding.get_host_cpu_features().flatten().encode()]
+    return hashlib.sha256(b"\0".join([*parts, numba.__version__.encode()])).hexdigest()[:16]

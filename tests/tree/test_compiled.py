@@ -1,10 +1,19 @@
 """The cache of compiled code, and what a fresh process has to load."""
 
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
+import pytest
+from numba.core.errors import NumbaError
+
+import bagstudy
 from bagstudy import tree
+from bagstudy.compiled import jit, kernel, step
+from bagstudy.tree.intrinsics import add_four
 
 FIT = """
 import hashlib, sys
@@ -65,3 +74,50 @@ def test_code_runs_where_no_folder_is_writable(tmp_path):
     (tmp_path / "__pycache__").touch()  # a file in its place stops even root
     blocked = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "__pycache__"))
     assert run("from one import one; print(one())", tmp_path, **blocked) == ["1"]
+
+
+def test_an_edit_to_the_families_codes_or_compiled_functions_is_noticed(tmp_path):
+    package = Path(shutil.copytree(Path(bagstudy.__file__).parent, tmp_path / "bagstudy"))
+    header = "from bagstudy.compiled import jit\n"
+    (tmp_path / "caller.py").write_text(
+        f"{header}from bagstudy.families.family import EXTRA\nfrom bagstudy.families.extra import inner\n"
+        "@jit\ndef outer(): return EXTRA + inner()"
+    )
+    codes, source = package / "families" / "family.py", "from caller import outer; print(outer())"
+    original = codes.read_text()
+    for code, value in [(10, 1), (20, 1), (20, 2)]:
+        codes.write_text(f"{original}\nEXTRA = {code}\n")
+        (package / "families" / "extra.py").write_text(f"{header}@jit\ndef inner(): return {value}")
+        assert run(source, tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "cache")) == [str(code + value)]
+
+
+def test_code_goes_to_the_users_cache_folder(tmp_path):
+    (tmp_path / "one.py").write_text("from bagstudy.compiled import jit\n@jit\ndef one(): return 1")
+    run("from one import one; one()", tmp_path, HOME=str(tmp_path), XDG_CACHE_HOME="", NUMBA_CACHE_DIR="")
+    assert list((tmp_path / ".cache" / "bagstudy").rglob("one.one-*"))
+
+
+def test_a_kernel_counts_no_references_and_so_cannot_allocate():
+    def allocate():
+        return np.zeros(3).sum()
+
+    assert jit(allocate, cache=False)() == 0
+    with pytest.raises((NumbaError, RuntimeError), match="NRT"):
+        kernel(allocate, cache=False)()
+
+
+def test_a_step_has_no_entry_point_for_python_or_c():
+    def entry_points(decorator, **options):
+        compiled = decorator(lambda x: x + 1, cache=False, **options)
+        compiled.compile("int64(int64)")
+        (code,) = compiled.inspect_llvm().values()
+        return {name for name in ("cpython", "cfunc") if name in code}
+
+    assert entry_points(jit, no_cfunc_wrapper=False) == {"cpython", "cfunc"}
+    assert entry_points(step) == set()
+
+
+def test_an_intrinsic_reaches_an_arrays_memory():
+    array = np.ones((3, 4))
+    kernel(lambda rows: add_four(rows, 1, (1.0, 2.0, 3.0, 4.0)), cache=False)(array[1:])
+    assert array.tolist() == [[1] * 4, [1] * 4, [2, 3, 4, 5]]
