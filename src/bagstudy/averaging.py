@@ -21,10 +21,11 @@ def growing_bag(
         if size == 1:
             rows, behind = np.arange(len(predicted)), np.zeros(len(predicted), np.int64)
             tally = np.outer([0.0] if class_shares is None else class_shares / 2, np.ones(len(rows)))
-        behind = behind + counts
+        behind += counts
         if class_shares is None:
             tally[0] += predicted * counts
         else:
             tally[predicted.astype(int), rows] += counts
         if size in sizes:
-            yield tally[0] / np.maximum(behind, 1) if class_shares is None else tally.argmax(0) * 1.0, behind
+            bag = tally[0] / np.maximum(behind, 1) if class_shares is None else tally.argmax(0) * 1.0
+            yield bag, behind.copy()

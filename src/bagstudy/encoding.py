@@ -1,6 +1,9 @@
 """How a table's columns become numbers. It is learnt from one table, and can be replayed on another."""
 
-from collections.abc import Mapping
+import datetime
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from numbers import Real
 from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
@@ -10,6 +13,8 @@ from numpy.typing import NDArray
 from bagstudy.threads import each
 
 Bounds = tuple[float | None, float | None]
+NUMBERS = (float, int, Real, Decimal, np.bool_)
+DATES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 
 
 class Column(NamedTuple):
@@ -19,26 +24,44 @@ class Column(NamedTuple):
 
     @classmethod
     def learn(cls, column: nw.Series, clip: Bounds = (None, None)) -> "Column":
-        """Text and categorical columns are categories."""
-        if _is_numeric(column):
+        """Text and categorical columns are categories. A column of Python objects is what its values are."""
+        if _has_numeric_type(column):
             return cls(column.name, None, clip)
-        return cls(column.name, sorted(column.drop_nulls().unique().to_list(), key=str))
+        values = _distinct(column)
+        if _holds_objects(column) and _are_numbers(column.name, values):
+            return cls(column.name, None, clip)
+        return cls(column.name, sorted(values, key=str))
 
     def fill(self, out: NDArray[np.float64], column: nw.Series) -> None:
         """Missing values become NaN, and a level that was not learnt gets the code after the last."""
-        missing = column.is_null().to_numpy()
-        if missing.all():
+        if _holds_objects(column):
+            numbers = self._numbers_of(_distinct(column))
+            out[:] = [numbers.get(cell, np.nan) for cell in column.to_list()]
+        elif (missing := column.is_null().to_numpy()).all():
             out[:] = np.nan
-        elif _is_numeric(column) != (self.levels is None):
-            held = "numbers" if self.levels is None else "categories"
-            raise ValueError(f"column {column.name!r} held {held} in the fit, but is now {column.dtype}")
-        elif self.levels is None:
+        elif _has_numeric_type(column) and self.levels is None:
             out[:] = column.cast(nw.Float64).to_numpy()
-            if self.clip != (None, None):
-                out.clip(*self.clip, out=out)
+        elif self.levels is None:
+            raise ValueError(f"column {self.name!r} held numbers in the fit, but is now {column.dtype}")
         else:
+            numbers = self._numbers_of(_distinct(column))
+            present = column.drop_nulls()
+            if _has_numeric_type(column):  # it may hold NaN beside its nulls
+                codes: Any = [numbers.get(cell, np.nan) for cell in present.to_list()]
+            else:
+                codes = present.replace_strict(numbers, return_dtype=nw.Int64).to_numpy()
             out[:] = np.nan
-            out[~missing] = _codes(column.drop_nulls(), self.levels)
+            out[~missing] = codes
+        if self.levels is None and self.clip != (None, None):
+            np.clip(out, self.clip[0], self.clip[1], out=out)
+
+    def _numbers_of(self, values: list[Any]) -> Mapping[Any, float]:
+        """What each of these distinct values becomes: itself as a float, or its level's code."""
+        if self.levels is not None:
+            return _codes(self.name, values, self.levels)
+        if other := [value for value in values if not _is_number(value)]:
+            raise ValueError(f"column {self.name!r} held numbers in the fit, but now holds {other[0]!r}")
+        return {value: float(value) for value in values}
 
 
 class Encoding(NamedTuple):
@@ -66,7 +89,14 @@ class Encoding(NamedTuple):
         return x
 
 
-def _is_numeric(column: nw.Series) -> bool:
+def _holds_objects(column: nw.Series) -> bool:
+    """narwhals calls a pandas column of objects text if its first values are, so pandas is asked too."""
+    return column.dtype == nw.Object or (
+        column.implementation.is_pandas_like() and column.to_native().dtype == object
+    )
+
+
+def _has_numeric_type(column: nw.Series) -> bool:
     if column.dtype.is_numeric() or column.dtype == nw.Boolean:
         return True
     if column.dtype in (nw.String, nw.Categorical, nw.Enum, nw.Object) or column.is_null().all():
@@ -74,7 +104,71 @@ def _is_numeric(column: nw.Series) -> bool:
     raise ValueError(f"column {column.name!r} is {column.dtype}: convert it to numbers or to text")
 
 
-def _codes(column: nw.Series, levels: list[Any]) -> NDArray:
+def _distinct(column: nw.Series) -> list[Any]:
+    """The distinct values that are not missing."""
+    cells = (column if _holds_objects(column) else column.drop_nulls().unique()).to_list()
+    try:
+        return [value for value in dict.fromkeys(cells) if not _is_missing(value)]
+    except TypeError as error:
+        raise TypeError(
+            f"every value of the argument must be a string or a number, but column {column.name!r} has an "
+            f"{error}"
+        ) from None
+
+
+def _is_missing(value: Any) -> bool:
+    """None, or a value that does not equal itself: NaN, NaT and pandas' NA."""
+    equal = value == value
+    return value is None or (equal is not True and equal is not np.True_)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, NUMBERS) and not isinstance(value, np.timedelta64)
+
+
+def _are_numbers(name: Any, values: Collection[Any]) -> bool:
+    """Whether a column of objects is numeric. Dates, and numbers mixed with anything else, are refused."""
+    others = [value for value in values if not _is_number(value)]
+    if dates := [value for value in others if isinstance(value, DATES)]:
+        raise ValueError(f"column {name!r} holds {dates[0]!r}: convert it to numbers or to text")
+    if 0 < len(others) < len(values):
+        number = next(filter(_is_number, values))
+        raise ValueError(
+            f"column {name!r} holds both {number!r} and {others[0]!r}: convert it to numbers or to text"
+        )
+    return len(others) < len(values)
+
+
+def _codes(name: Any, values: list[Any], levels: list[Any]) -> dict[Any, int]:
+    """Each value's code. A value of another type than the levels is refused, and not taken as unseen."""
     known = {level: code for code, level in enumerate(levels)}
-    codes = {level: known.get(level, len(levels)) for level in column.unique().to_list()}
-    return column.replace_strict(codes, return_dtype=nw.Int64).to_numpy()
+    codes = {value: known.get(value, len(levels)) for value in values}
+    unseen = [value for value in values if value not in known]
+    if not unseen or not levels:
+        return codes
+    kinds, spellings = set(map(_kind, levels)), {str(level): level for level in levels}
+    fractions = {_rounded(level): code for level, code in known.items() if _is_fraction(level)}
+    for value in unseen:
+        if _is_fraction(value) and _rounded(value) in fractions:
+            codes[value] = fractions[_rounded(value)]
+        elif _kind(value) not in kinds or str(value) in spellings:
+            level = spellings.get(str(value), levels[0])
+            raise ValueError(
+                f"column {name!r} held categories such as {level!r} in the fit, but now holds {value!r}: "
+                "convert it to the type that it had"
+            )
+    return codes
+
+
+def _kind(value: Any) -> type:
+    """Values of different kinds are never equal. All numbers and booleans are of one kind."""
+    return float if _is_number(value) else str if isinstance(value, str) else type(value)
+
+
+def _is_fraction(value: Any) -> bool:
+    return _is_number(value) and float(value) % 1 > 0
+
+
+def _rounded(fraction: Any) -> np.float32:
+    """The level 0.1 is the same whether it is held as a float32, a float64 or a Decimal."""
+    return np.float32(float(fraction))

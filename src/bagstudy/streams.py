@@ -18,3 +18,8 @@ def generator(*names: object) -> np.random.Generator:
 def seeds(count: int, *names: object) -> np.ndarray:
     """One seed per tree. Asking for more leaves the first ones as they were."""
     return np.uint64(key(*names)) + np.arange(count, dtype=np.uint64)
+
+
+def estimator_seeds(count: int, random_state: int) -> np.ndarray:
+    """Like `seeds`, for the scikit-learn estimators, whose only key is their `random_state`."""
+    return np.random.PCG64(random_state).random_raw(count)

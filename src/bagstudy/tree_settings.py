@@ -12,15 +12,19 @@ from bagstudy.families import DISTRIBUTIONS
 
 @dataclass(frozen=True)
 class Settings:
-    """The loss, the limits on growth, and the pruning. Size limits count a row as often as it is drawn."""
+    """The loss, the limits on growth, and the pruning. Size limits count a row as often as it is drawn.
+
+    With `balance`, each tree is scaled after pruning so that it predicts the total of its own resample.
+    """
 
     family: str = "normal"
     max_depth: int | None = None
     max_leaf_nodes: int | None = None
     min_samples_split: int = 2
     min_samples_leaf: int = 1
-    cp: float = 0.0
-    shrink: float = 1.0
+    cp: float = 0
+    shrink: float = 1
+    balance: bool = True
 
     def __post_init__(self) -> None:
         if self.family not in DISTRIBUTIONS:
@@ -35,6 +39,12 @@ class Settings:
             raise ValueError(f"cp must be a number of at least 0, not {self.cp!r}")
         if not (isinstance(self.shrink, Real) and self.shrink > 0):
             raise ValueError(f"shrink must be a positive number, not {self.shrink!r}")
+        require_boolean("balance", self.balance)
+
+
+def require_boolean(name: str, value: object) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
 
 
 def require_whole(name: str, value: object, least: int) -> None:

@@ -134,6 +134,7 @@ def test_a_bad_table_is_refused(change, message):
         {"min_samples_leaf": True},
         {"cp": np.nan},
         {"shrink": 0},
+        {"balance": "no"},
     ],
 )
 def test_a_bad_setting_is_named(setting):

@@ -144,7 +144,9 @@ def test_counts_grow_the_tree_of_the_duplicated_rows(family, limits, seed):
 def test_pruning_finds_the_cheapest_of_all_subtrees(family, cp, seed):
     x, y, weight = mixed_table(np.random.default_rng(seed), family, 200)
     table = tree.prepare(x, y, weight, LEVELS)
-    full, pruned = (tree.fit_counts(table, tree.Settings(family, max_depth=4, cp=c)) for c in (0, cp))
+    full, pruned = (
+        tree.fit_counts(table, tree.Settings(family, max_depth=4, cp=c, balance=False)) for c in (0, cp)
+    )
     nodes, price = tree.nodes(full), cp * deviance(family, y, weight)
     rows, prior = rows_by_node(nodes, x), family == "poisson"
 
@@ -160,7 +162,7 @@ def test_pruning_finds_the_cheapest_of_all_subtrees(family, cp, seed):
 
 def test_poisson_leaves_are_shrunk_and_may_have_no_claims():
     table = tree.prepare([[0]] * 4 + [[1]] * 4, [0, 0, 0, 0, 1, 2, 3, 4])
-    root, left, right = tree.nodes(tree.fit_counts(table, tree.Settings("poisson")))
+    root, left, right = tree.nodes(tree.fit_counts(table, tree.Settings("poisson", balance=False)))
     assert root.threshold == 0.5
     assert [left.value, right.value] == pytest.approx([0.2083333, 2.2916667], abs=5e-8)
 

@@ -20,7 +20,7 @@ def test_same_tree_as_rpart(columns, fit):
     x = np.column_stack([columns[name] for name in ("age", "power", "region", "fuel")])
     exposure = np.array(columns["exposure"])
     table = tree.prepare(x, columns["claims"] / exposure, exposure, levels=[0, 0, 7, 2])
-    forest = tree.fit_counts(table, tree.Settings("poisson", **fit["settings"]))
+    forest = tree.fit_counts(table, tree.Settings("poisson", balance=False, **fit["settings"]))
     rates = np.atleast_1d(fit["rates"])
     assert np.sum(forest.child == 0) == len(rates)
     np.testing.assert_allclose(tree.predict_mean(forest, tree.points(x)), rates[fit["leaf"]], rtol=1e-12)
@@ -50,7 +50,9 @@ def french():
 )
 def test_french_portfolio_to_the_last_digit(french, depth, leaf, split, cp, leaves, deviances):
     features, claims, exposure = french[0]
-    model = TreeRegressor("poisson", depth, min_samples_leaf=leaf, min_samples_split=split, cp=cp)
+    model = TreeRegressor(
+        "poisson", depth, min_samples_leaf=leaf, min_samples_split=split, cp=cp, balance=False
+    )
     model.fit(features, claims / exposure, sample_weight=exposure)
     found = [mean_poisson_deviance(n, model.predict(x) * years.to_numpy()) for x, n, years in french]
     assert model.get_n_leaves() == leaves

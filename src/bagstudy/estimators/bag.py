@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from bagstudy import tree
 from bagstudy.estimators.forest_regressor import ForestRegressor
 from bagstudy.estimators.out_of_bag import OutOfBag, Training, checksum, out_of_bag
-from bagstudy.tree_settings import require_whole
+from bagstudy.tree_settings import Settings, require_boolean, require_whole
 
 
 class BaggedTreesRegressor(ForestRegressor):
@@ -31,7 +31,7 @@ class BaggedTreesRegressor(ForestRegressor):
         A resample holds round(fraction * n) of the n rows or groups. Above 1 only with replacement.
     n_jobs : int or None
         Threads for fitting and predicting; -1 is one per core. They change no result.
-    family, max_depth, max_leaf_nodes, min_samples_split, min_samples_leaf, cp, shrink
+    family, max_depth, max_leaf_nodes, min_samples_split, min_samples_leaf, cp, shrink, balance
         As in `TreeRegressor`. Size limits count a row as often as it is drawn.
     random_state : int, RandomState or None
         Seeds the resamples. A larger bag with the same seed starts with the same trees.
@@ -44,20 +44,23 @@ class BaggedTreesRegressor(ForestRegressor):
         Each column's levels, or None for a numeric column.
     """
 
+    _out_of_bag: Training | OutOfBag | None
+
     def __init__(
         self,
         n_estimators: int = 50,
         replace: bool = True,
         fraction: float = 1.0,
         n_jobs: int | None = None,
-        family: str = "normal",
-        max_depth: int | None = None,
-        max_leaf_nodes: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        cp: float = 0,
-        shrink: float = 1,
+        family: str = Settings.family,
+        max_depth: int | None = Settings.max_depth,
+        max_leaf_nodes: int | None = Settings.max_leaf_nodes,
+        min_samples_split: int = Settings.min_samples_split,
+        min_samples_leaf: int = Settings.min_samples_leaf,
+        cp: float = Settings.cp,
+        shrink: float = Settings.shrink,
         random_state: int | np.random.RandomState | None = None,
+        balance: bool = Settings.balance,
     ) -> None:
         self.n_estimators = n_estimators
         self.replace = replace
@@ -71,6 +74,7 @@ class BaggedTreesRegressor(ForestRegressor):
         self.cp = cp
         self.shrink = shrink
         self.random_state = random_state
+        self.balance = balance
 
     def fit(
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -79,10 +83,11 @@ class BaggedTreesRegressor(ForestRegressor):
         settings = self._settings()
         self._check_bagging()
         threads = effective_n_jobs(self.n_jobs)
-        table, used = self._prepare(X, y, sample_weight, threads)
-        plan, seeds = self._plan(used, groups), self._seeds(self.n_estimators)
-        self.forest_ = tree.fit(table, settings, plan, seeds, threads)
-        self._out_of_bag: Training | OutOfBag | None = Training(table, plan, seeds, used, checksum(table))
+        with self._restored_on_error():
+            table, used = self._prepare(X, y, sample_weight, threads)
+            plan, seeds = self._plan(used, groups), self._seeds(self.n_estimators)
+            self.forest_ = tree.fit(table, settings, plan, seeds, threads)
+            self._out_of_bag = Training(table, plan, seeds, used, checksum(table))
         return self
 
     def predict(self, X: Any) -> NDArray[np.float64]:
@@ -114,27 +119,26 @@ class BaggedTreesRegressor(ForestRegressor):
 
     def __getstate__(self) -> dict[str, Any]:
         if self.__sklearn_is_fitted__():
-            self._settle()  # so that a pickle holds no training rows
+            self._compute_out_of_bag()  # so that a pickle holds no training rows
         return super().__getstate__()
 
     def _read_out_of_bag(self) -> OutOfBag:
         check_is_fitted(self)
-        if (result := self._settle()) is None:
+        if (result := self._compute_out_of_bag()) is None:
             raise ValueError(
                 "X was changed in place after the fit: read oob_prediction_ first, or fit on a copy"
             )
         return result
 
-    def _settle(self) -> OutOfBag | None:
-        """Out-of-bag predictions are made on first use, after which the training table is let go."""
+    def _compute_out_of_bag(self) -> OutOfBag | None:
+        """Out-of-bag predictions are made on first use, after which the training table is released."""
         if isinstance(self._out_of_bag, Training):
             self._out_of_bag = out_of_bag(self.forest_, self._out_of_bag)
         return self._out_of_bag
 
     def _check_bagging(self) -> None:
         require_whole("n_estimators", self.n_estimators, 1)
-        if not isinstance(self.replace, bool | np.bool_):
-            raise ValueError(f"replace must be True or False, not {self.replace!r}")
+        require_boolean("replace", self.replace)
         if not (isinstance(self.fraction, Real) and 0 < self.fraction < math.inf):
             raise ValueError(f"fraction must be a positive number, not {self.fraction!r}")
         if self.fraction > 1 and not self.replace:

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy import tree
+from bagstudy.averaging import growing_bag
 
 
 class Training(NamedTuple):
-    """What it takes to draw a bag's resamples again."""
+    """The training table, and all that is needed to draw the bag's resamples again."""
 
     table: tree.Table
     plan: tree.Resampling
@@ -20,6 +21,8 @@ class Training(NamedTuple):
 
 
 class OutOfBag(NamedTuple):
+    """Per row of X, the mean of the trees that did not draw it, and their number."""
+
     prediction: NDArray[np.float64]  # NaN where `trees` is 0
     trees: NDArray[np.int64]
 
@@ -29,17 +32,15 @@ def checksum(table: tree.Table) -> int:
 
 
 def out_of_bag(forest: tree.Forest, training: Training) -> OutOfBag | None:
-    """None if the features have been changed since the fit."""
+    """The out-of-bag predictions, or None if the features have been changed since the fit."""
     table, plan, seeds, used, expected = training
     if checksum(table) != expected:
         return None
     cells = tree.points(table.cell_features())
-    total, trees = np.zeros(len(table.y)), np.zeros(len(table.y), np.int64)
-    for index, seed in enumerate(seeds):
-        left_out = tree.draw(plan, seed) == 0
-        total += left_out * tree.predict_mean(forest.member(index), cells)[table.cell]
-        trees += left_out
+    members = (tree.predict_mean(forest.member(index), cells)[table.cell] for index in range(forest.trees))
+    left_out = (tree.draw(plan, seed) == 0 for seed in seeds)
+    ((mean, trees),) = growing_bag(members, left_out, [forest.trees])
     result = OutOfBag(np.full(len(used), np.nan), np.zeros(len(used), np.int64))
-    result.prediction[used] = total / np.where(trees, trees, np.nan)
+    result.prediction[used] = np.where(trees, mean, np.nan)
     result.trees[used] = trees
     return result

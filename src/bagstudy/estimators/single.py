@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from bagstudy import tree
 from bagstudy.estimators.forest_regressor import ForestRegressor
+from bagstudy.tree_settings import Settings
 
 
 class TreeRegressor(ForestRegressor):
@@ -33,6 +34,9 @@ class TreeRegressor(ForestRegressor):
         Poisson only: the coefficient of variation of the prior that pulls leaves to the overall rate.
     random_state : int, RandomState or None
         Breaks ties between features.
+    balance : bool
+        Whether the leaves are scaled so that the tree predicts the total of its training rows. It matters
+        only where leaves are shrunk. False gives rpart's Poisson tree.
 
     Attributes
     ----------
@@ -44,14 +48,15 @@ class TreeRegressor(ForestRegressor):
 
     def __init__(
         self,
-        family: str = "normal",
-        max_depth: int | None = None,
-        max_leaf_nodes: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        cp: float = 0,
-        shrink: float = 1,
+        family: str = Settings.family,
+        max_depth: int | None = Settings.max_depth,
+        max_leaf_nodes: int | None = Settings.max_leaf_nodes,
+        min_samples_split: int = Settings.min_samples_split,
+        min_samples_leaf: int = Settings.min_samples_leaf,
+        cp: float = Settings.cp,
+        shrink: float = Settings.shrink,
         random_state: int | np.random.RandomState | None = None,
+        balance: bool = Settings.balance,
     ) -> None:
         self.family = family
         self.max_depth = max_depth
@@ -61,12 +66,14 @@ class TreeRegressor(ForestRegressor):
         self.cp = cp
         self.shrink = shrink
         self.random_state = random_state
+        self.balance = balance
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree. Rows of weight 0 are left out."""
         settings = self._settings()
-        table, _ = self._prepare(X, y, sample_weight)
-        self.forest_ = tree.fit_counts(table, settings, None, self._seeds(1)[0])
+        with self._restored_on_error():
+            table, _ = self._prepare(X, y, sample_weight)
+            self.forest_ = tree.fit_counts(table, settings, None, self._seeds(1)[0])
         return self
 
     def predict(self, X: Any) -> NDArray[np.float64]:

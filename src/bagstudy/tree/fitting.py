@@ -59,6 +59,7 @@ def _parameters(table: Table, settings: Settings) -> Parameters:
         min_leaf=int(settings.min_samples_leaf),
         cp=float(settings.cp),
         prior=float(settings.shrink) ** -2,
+        balance=bool(settings.balance),
         # The point of y's range nearest to 0. Subtracting it removes a large mean and keeps small values.
         origin=min(max(0.0, table.lowest), table.highest) if family.has_squared_loss else 0.0,
     )
@@ -113,16 +114,24 @@ def _fit_batch(
 
 @inline
 def _store(table: Table, params: Parameters, work: Workspace, out: Forest, tree: int, subsets: int) -> int:
-    """Copy the pruned tree to `out` in breadth-first order. Returns the number of subsets now stored."""
+    """Copy the pruned tree to `out` in breadth-first order. Returns the number of subsets now stored.
+
+    Balancing multiplies the leaves by Σ weight·mean / Σ weight·prediction, both over all leaves, so that the
+    tree predicts its resample's total. Where leaves predict their means, the two sums are the same bits.
+    """
     overall = work.nodes[0]["total"] / work.nodes[0]["weight"]
     work.queue[0], done, size = 0, 0, 1
+    observed = predicted = 0.0
     while done < size:
         index, at = work.queue[done], out.starts[tree] + done
         node = work.nodes[index]
         done += 1
         if not node["child"]:
             out.child[at] = out.test[at] = 0
-            out.number[at] = params.origin + prediction(params, node, overall)
+            value = prediction(params, node, overall)
+            out.number[at] = params.origin + value
+            observed += node["weight"] * (node["total"] / node["weight"])  # rounded as `predicted` is
+            predicted += node["weight"] * value
             continue
         work.queue[size], work.queue[size + 1] = node["child"], node["child"] + 1
         out.child[at], size = size, size + 2
@@ -135,4 +144,12 @@ def _store(table: Table, params: Parameters, work: Workspace, out: Forest, tree:
         else:
             out.number[at] = node["threshold"]
     out.starts[tree + 1] = out.starts[tree] + size
+    if params.balance and predicted != observed:
+        _scale_leaves(out, tree, observed / predicted)
     return subsets
+
+
+@inline
+def _scale_leaves(forest: Forest, tree: int, factor: float) -> None:
+    for at in range(forest.starts[tree], forest.starts[tree + 1]):
+        forest.number[at] *= 1.0 if forest.child[at] else factor

@@ -49,6 +49,7 @@ class Parameters(NamedTuple):
     min_leaf: int
     cp: float
     prior: float  # 1 / shrink²
+    balance: bool
     origin: float  # taken off y before summing, and added to the leaves
 
 
