@@ -102,7 +102,7 @@ def test_a_kernel_counts_no_references_and_so_cannot_allocate():
         return np.zeros(3).sum()
 
     assert jit(allocate, cache=False)() == 0
-    with pytest.raises((NumbaError, RuntimeError), match="NRT"):
+    with pytest.raises(NumbaError, match="zeros"):
         kernel(allocate, cache=False)()
 
 
