@@ -135,7 +135,7 @@ CASES = [
     Case(
         "motor, depth 5",
         simulate(100_000, 4, motor),
-        Settings("poisson", 5, None, 20, 7),
+        Settings("poisson", 5, None, 20, 7, balance=False),
         200,
         (SKLEARN, LIGHTGBM, RPART),
         sample=20,
@@ -143,7 +143,7 @@ CASES = [
     Case(
         "French portfolio, depth 8",
         french,
-        Settings("poisson", 8, None, 2000, 1000),
+        Settings("poisson", 8, None, 2000, 1000, balance=False),
         50,
         (SKLEARN, LIGHTGBM, RPART),
         sample=3,
@@ -172,7 +172,7 @@ CASES = [
     deviance(
         "Poisson, 50,000 × 8",
         simulate(50_000, 8, counts),
-        Settings("poisson", 7, None, 200, 100),
+        Settings("poisson", 7, None, 200, 100, balance=False),
         peers=(SKLEARN, LIGHTGBM, RPART),
     ),
     deviance("gamma, 50,000 × 8", simulate(50_000, 8, costs), Settings("gamma", 7, None, 200, 100)),

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestRegressor
 
 from bagstudy import BaggedTreesRegressor
+from bagstudy.families import DISTRIBUTIONS
 
 OURS = "bagstudy"
 Predict = Callable[[Any], Any]
@@ -36,7 +37,7 @@ def fit_sklearn(case: Case, data: Data, x: Any, seed: int) -> Predict:
     """It has no gamma criterion, and gets the Poisson one there."""
     forest = RandomForestRegressor(
         case.trees,
-        criterion="squared_error" if case.settings.family == "normal" else "poisson",
+        criterion="squared_error" if DISTRIBUTIONS[case.settings.family].has_squared_loss else "poisson",
         max_depth=case.settings.max_depth,
         max_leaf_nodes=case.settings.max_leaf_nodes,
         min_samples_split=case.settings.min_samples_split,
