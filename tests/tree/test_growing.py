@@ -144,7 +144,9 @@ def test_counts_grow_the_tree_of_the_duplicated_rows(family, limits, seed):
 def test_pruning_finds_the_cheapest_of_all_subtrees(family, cp, seed):
     x, y, weight = mixed_table(np.random.default_rng(seed), family, 200)
     table = tree.prepare(x, y, weight, LEVELS)
-    full, pruned = (tree.fit_counts(table, tree.Settings(family, max_depth=4, cp=c)) for c in (0, cp))
+    full, pruned = (
+        tree.fit_counts(table, tree.Settings(family, max_depth=4, cp=c, balance=False)) for c in (0, cp)
+    )
     nodes, price = tree.nodes(full), cp * deviance(family, y, weight)
     rows, prior = rows_by_node(nodes, x), family == "poisson"
 
@@ -160,7 +162,7 @@ def test_pruning_finds_the_cheapest_of_all_subtrees(family, cp, seed):
 
 def test_poisson_leaves_are_shrunk_and_may_have_no_claims():
     table = tree.prepare([[0]] * 4 + [[1]] * 4, [0, 0, 0, 0, 1, 2, 3, 4])
-    root, left, right = tree.nodes(tree.fit_counts(table, tree.Settings("poisson")))
+    root, left, right = tree.nodes(tree.fit_counts(table, tree.Settings("poisson", balance=False)))
     assert root.threshold == 0.5
     assert [left.value, right.value] == pytest.approx([0.2083333, 2.2916667], abs=5e-8)
 
@@ -226,7 +228,7 @@ def test_a_response_over_many_orders_of_magnitude_is_fitted_exactly(family, sign
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("limits", [{}, {"max_leaf_nodes": 150, "min_samples_leaf": 3}], ids=str)
 @pytest.mark.parametrize(("cells_per_bin", "room"), [(1, 10**6), (8, 0), (10**6, 10**6)])
-def test_bins_and_sorted_lines_grow_the_same_tree(family, limits, cells_per_bin, room, monkeypatch):
+def test_bins_and_sorted_indices_grow_the_same_tree(family, limits, cells_per_bin, room, monkeypatch):
     x, y, weight = mixed_table(np.random.default_rng(0), family, 3000)
     arguments = tree.Settings(family, **limits), tree.Resampling(3000, True), [0, 1, 2]
     usual = tree.fit(tree.prepare(x, y, weight, LEVELS), *arguments)

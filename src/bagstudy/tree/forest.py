@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline
+from bagstudy.tree.thresholds import without_tolerance
 
 # A node's test is its feature, shifted left by FLAG_BITS, and these flags.
 MISSING_RIGHT, CATEGORY, FLAG_BITS = 1, 2, 2
@@ -42,7 +43,7 @@ class Node(NamedTuple):
     left: int | None = None
     right: int | None = None
     feature: int | None = None
-    threshold: float | None = None  # infinite if the split only parts missing values from the rest
+    threshold: float | None = None  # infinite if the split only separates missing values from the rest
     left_levels: tuple[int, ...] | None = None
     missing_left: bool | None = None
     unseen_left: bool | None = None
@@ -54,7 +55,7 @@ def has_bit(subset: NDArray[np.uint8], level: int) -> int:
 
 
 def nodes(forest: Forest, index: int = 0) -> list[Node]:
-    """The nodes of one tree, root first. `left` and `right` are places in this list."""
+    """The nodes of one tree, root first. `left` and `right` are indices into this list."""
     member = forest.member(index)
     return [_node(member, at) for at in range(len(member.child))]
 
@@ -66,7 +67,7 @@ def _node(forest: Forest, at: int) -> Node:
     feature = test >> FLAG_BITS
     split = Node(left=child, right=child + 1, feature=feature, missing_left=not test & MISSING_RIGHT)
     if not test & CATEGORY:
-        return split._replace(threshold=number)
+        return split._replace(threshold=without_tolerance(number))
     right = np.unpackbits(forest.subsets[int(number)], bitorder="little")
     left_levels = np.flatnonzero(right[: forest.levels[feature]] == 0)
     return split._replace(left_levels=tuple(left_levels.tolist()), unseen_left=not right[-1])
