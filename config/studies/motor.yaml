@@ -17,13 +17,14 @@ train_sizes: [100_000]
 replicates: 1000 # our choice
 
 # The note's tree has depth 5, and comes first. The other depths are our choice, as are the size limits
-# and the shrinkage, which are rpart's defaults. The note's trees are unpruned, hence cp 0.
+# and the shrinkage, which are rpart's defaults. The note's trees are unpruned, hence cp 0, and like
+# rpart's they are not balanced.
 learners:
-  depth5: {max_depth: 5, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0}
-  depth2: {max_depth: 2, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0}
-  depth3: {max_depth: 3, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0}
-  depth4: {max_depth: 4, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0}
-  depth6: {max_depth: 6, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0}
+  depth5: {max_depth: 5, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}
+  depth2: {max_depth: 2, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}
+  depth3: {max_depth: 3, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}
+  depth4: {max_depth: 4, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}
+  depth6: {max_depth: 6, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}
 
 bagging:
   trees: 30 # our choice; the note shows 1 to 10

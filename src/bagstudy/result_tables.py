@@ -7,6 +7,7 @@ import polars.selectors as cs
 
 FORMAT_VERSION = 1
 SIGNIFICANT_DIGITS = 10
+_FORMULA = r'(^|[;\t\r\n])([ "\u00a0\u3000]*[=+\-@＝＋－＠])'
 
 
 def _versioned(table: pl.DataFrame) -> pl.DataFrame:
@@ -14,9 +15,12 @@ def _versioned(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def csv(table: pl.DataFrame) -> bytes:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it.
+
+    That holds after a semicolon, a tab or a line break too, where some spreadsheets start a new cell.
+    """
     safe = table.with_columns(
-        cs.string().str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1"),
+        cs.string().str.replace_all(_FORMULA, "$1'$2"),
         cs.float().fill_nan(None).round_sig_figs(SIGNIFICANT_DIGITS),
     )
     return _versioned(safe).write_csv().encode()

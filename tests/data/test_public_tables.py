@@ -38,7 +38,9 @@ def test_the_french_table_comes_out_to_the_last_digit(folder, public_tables):
         ],
         "clip": {"ClaimNb": [0, 4], "Exposure": [0, 1]},
     }
-    learners = {str(limits): dict(zip(keys, limits, strict=True)) for limits, *_ in FRENCH}
+    learners = {
+        str(limits): dict(zip(keys, limits, strict=True)) | {"balance": False} for limits, *_ in FRENCH
+    }
     case = run_case(
         {
             "data": data,

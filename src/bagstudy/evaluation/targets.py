@@ -43,7 +43,7 @@ class Target:
         self.floor = FLOOR * split.overall_mean if self.family.has_positive_mean else None
         self.class_shares = None
         if self.family.has_classes:
-            self.class_shares = np.zeros(int(split.train.y.max()) + 1)
+            self.class_shares = np.bincount(split.train.y.astype(int)) / len(split.train.y)
         step = 256 * max(1, PREDICTIONS_AT_ONCE // job.bagging.trees // 256)
         self.chunks = [
             Chunk(name, self.sample, slice(i, i + step)) for i in range(0, len(self.sample.y), step)

@@ -12,7 +12,7 @@ class Gamma(Distribution):
     name, code, loss_name = "gamma", GAMMA, "gamma deviance"
     support = Support(lambda y: y <= 0, "> 0", "a response of 0 or less, which the gamma family cannot take")
     has_positive_mean = True
-    dispersion_key, valid_means = "shape", "finite and positive"
+    dispersion_key, valid_means = "shape", "positive (from 1e-59 to 1e59)"
 
     def glm(self, y: np.ndarray, weight: np.ndarray) -> Any:
         from sklearn.linear_model import GammaRegressor
@@ -20,7 +20,7 @@ class Gamma(Distribution):
         return GammaRegressor(alpha=1 / weight.sum(), solver="newton-cholesky", tol=1e-8)
 
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:
-        return (mean > 0) & (mean < 1e100)
+        return (mean > 1e-59) & (mean < 1e59)
 
     def draw(self, mean: np.ndarray, dispersion: float, rng: np.random.Generator) -> np.ndarray:
         """A small shape gives draws that round to 0, where the deviance is infinite, so they are raised."""

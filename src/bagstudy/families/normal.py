@@ -10,7 +10,7 @@ from bagstudy.families.family import NORMAL, Distribution
 class Normal(Distribution):
     name, code, loss_name = "normal", NORMAL, "squared error"
     has_squared_loss = True
-    dispersion_key, valid_means = "sd", "finite"
+    dispersion_key, valid_means = "sd", "finite (below 1e59 in size)"
 
     def glm(self, y: np.ndarray, weight: np.ndarray) -> Any:
         from sklearn.linear_model import Ridge
@@ -18,7 +18,7 @@ class Normal(Distribution):
         return Ridge(alpha=1e-4 * weight.mean(), tol=1e-10)
 
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:
-        return np.abs(mean) < 1e100
+        return np.abs(mean) < 1e59
 
     def draw(self, mean: np.ndarray, dispersion: float, rng: np.random.Generator) -> np.ndarray:
         return mean + dispersion * rng.standard_normal(len(mean))

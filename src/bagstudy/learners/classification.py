@@ -22,7 +22,13 @@ class ClassificationFitter(EstimatorFitter):
             ccp_alpha=settings.cp
             * (1 - np.sum((np.bincount(y.astype(int)) / len(y)) ** 2)),  # the root's Gini
         )
+        self.units = np.array(
+            [1.0 if levels else _unit(x) for x, levels in zip(split.train.x.T, split.levels, strict=True)]
+        )
         super().__init__(learner, estimator, split)
+
+    def encode(self, x: np.ndarray) -> np.ndarray:
+        return super().encode(x / self.units)
 
     def nodes(self, fitted: Any) -> list[tree.Node]:
         """A classification tree's nodes in terms of the features, not of their indicators."""
@@ -36,8 +42,22 @@ class ClassificationFitter(EstimatorFitter):
             if level is None:
                 missing_left = bool(grown.missing_go_to_left[at])
                 nodes.append(
-                    tree.Node(None, low, high, feature, float(grown.threshold[at]), None, missing_left)
+                    tree.Node(
+                        None,
+                        low,
+                        high,
+                        feature,
+                        float(grown.threshold[at] * self.units[feature]),
+                        None,
+                        missing_left,
+                    )
                 )
             else:
                 nodes.append(tree.Node(None, high, low, feature, None, (level,), False))
         return nodes
+
+
+def _unit(column: np.ndarray) -> float:
+    """The smallest step between values. scikit-learn takes steps below 1e-7 for none, whatever their unit."""
+    values = np.unique(column[~np.isnan(column)])
+    return max(float(np.diff(values).min()), 1e-20 * float(np.abs(values).max())) if len(values) > 1 else 1.0

@@ -38,6 +38,11 @@ class Learner(ABC):
     is_rival: ClassVar[bool] = False
 
     @property
+    def key(self) -> str:
+        """Where it stands in the study file."""
+        return f"{'rivals' if self.is_rival else 'learners'}.{self.name}"
+
+    @property
     def compiled(self) -> Settings | None:
         """The settings of the compiled tree, if that is what does the fitting."""
         return None

@@ -1,13 +1,13 @@
 """Fitted members of a bag, and the rows that they are asked to predict."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from bagstudy import tree
 from bagstudy.bagging import Resample
-from bagstudy.sources.samples import Sample, SplitId, TargetName
+from bagstudy.sources.samples import Sample, Split, SplitId, TargetName
 
 
 class Chunk:
@@ -48,6 +48,12 @@ class StoredPredictions(NamedTuple):
 
     by_target: dict[TargetName, np.ndarray]
     nodes: list[tree.Node] | None = None  # where the one member is a tree
+
+    @classmethod
+    def of(cls, split: Split, predicted: np.ndarray, nodes: list[tree.Node] | None = None) -> Self:
+        """From [member, row] predictions for the rows of all the split's targets, one after another."""
+        cuts = np.cumsum([len(sample.y) for sample in split.targets.values()])[:-1]
+        return cls(dict(zip(split.targets, np.split(predicted, cuts, axis=1), strict=True)), nodes)
 
     def predict(self, chunk: Chunk) -> np.ndarray:
         return self.by_target[chunk.target][:, chunk.rows].copy()

@@ -2,6 +2,7 @@
 
 from bagstudy import tree
 from bagstudy.bagging import Resample
+from bagstudy.errors import StudyError
 from bagstudy.learners import draws
 from bagstudy.learners.learner import Fitter
 from bagstudy.learners.members import Members, Trees
@@ -11,7 +12,12 @@ from bagstudy.sources.samples import Split
 class TreeFitter(Fitter):
     def __init__(self, settings: tree.Settings, split: Split, threads: int) -> None:
         self.settings, self.split, self.threads = settings, split, threads
-        self.table = tree.prepare(split.train.x, split.train.y, split.train.exposure, split.levels, threads)
+        try:
+            self.table = tree.prepare(
+                split.train.x, split.train.y, split.train.exposure, split.levels, threads
+            )
+        except ValueError as error:
+            raise StudyError(f"the tree cannot take these rows, where y is the response: {error}.") from None
 
     def single(self) -> Members:
         return Trees(

@@ -73,13 +73,13 @@ class Estimate:
         low, high = self.interval(comparisons)
         return 1 if low > 0 else -1 if high < 0 else 0
 
-    def at_least(self, se: float) -> "Estimate":
-        """With its standard error raised to `se`, if it is below."""
+    def at_least(self, se: float, source: str) -> "Estimate":
+        """With its standard error raised to `se`, if it is below, by noise from a source of its own."""
         if not se > self.se:
             return self
         units = max(map(len, self.noise.values()))
         return Estimate(
-            self.value, self.noise | {"floor": np.full(units, math.sqrt((se**2 - self.se**2) / units))}
+            self.value, self.noise | {source: np.full(units, math.sqrt((se**2 - self.se**2) / units))}
         )
 
     def log_abs(self) -> "Estimate":

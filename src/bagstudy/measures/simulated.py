@@ -39,8 +39,13 @@ def measure(job: Job, collected: Collected, half: int | None = None) -> Measures
     with np.errstate(invalid="ignore", divide="ignore"):  # too few replicates leave a measure undefined
         rows = list(_Formulas(job, collected, jackknife).rows())
         measures = {(model, name): jackknife.estimate(variants) for model, name, variants in rows}
-        measures |= differences(measures, PAIRED) | _above_truth(measures)
-        return measures | _with_least_errors(measures, errors, jackknife) | _independent(job, errors, half)
+        measures |= _with_least_errors(measures, errors, jackknife, half)
+        return (
+            measures
+            | differences(measures, PAIRED)
+            | _above_truth(measures)
+            | _independent(job, errors, half)
+        )
 
 
 def within_sample(member: np.ndarray, bag: np.ndarray, trees: int) -> np.ndarray:
@@ -51,8 +56,13 @@ def within_sample(member: np.ndarray, bag: np.ndarray, trees: int) -> np.ndarray
     return (member - bag) * trees / (trees - 1)
 
 
-def _with_least_errors(measures: Measures, errors: TruthErrors, jackknife: Jackknife) -> Measures:
-    """The biases again, with standard errors no smaller than those of a bias of 0."""
+def _with_least_errors(
+    measures: Measures, errors: TruthErrors, jackknife: Jackknife, half: int | None
+) -> Measures:
+    """The biases again, with standard errors no smaller than those of a bias of 0.
+
+    A member and its bags share one bias, and so one floor. All other floors add up in a difference.
+    """
     least = cache(lambda name: jackknife.least_error_of_bias(errors.errors[name]))
     biases: Measures = {}
     for (model, name), estimate in measures.items():
@@ -60,7 +70,9 @@ def _with_least_errors(measures: Measures, errors: TruthErrors, jackknife: Jackk
             floor = least(model.resample or model.kind)
             if name == "deviance_bias":  # from the squared scale to the deviance's
                 floor *= (measures[model, "excess_error"] / measures[model, "mean_squared_error"]).value
-            biases[model, name] = estimate.at_least(floor)
+            biases[model, name] = estimate.at_least(
+                floor, f"floor of {name} {model.learner} {model.resample} {half}"
+            )
     return biases
 
 

@@ -62,9 +62,14 @@ class Partition(Splitter):
         for fold in batch:
             train, held_out = map(sample.subset, self.rows(fold))
             targets: dict[TargetName, Sample] = {"validation": held_out, "training": train}
-            yield Split(SplitId(fold), (self.seed, "fold", fold), levels, train, targets, sample.mean)
+            yield Split(SplitId(fold), (self.seed, "fold", fold), levels, train, targets, _typical(train))
             stream = (self.seed, "inner", fold)
             part = train.deal(INNER_PARTS, streams.generator(*stream))
             rest, aside = (train.subset(np.flatnonzero((part == part[0]) == side)) for side in (False, True))
             targets = {"validation": aside, "held_out": held_out}
-            yield Split(SplitId(fold, "inner"), stream, levels, rest, targets, sample.mean)
+            yield Split(SplitId(fold, "inner"), stream, levels, rest, targets, _typical(rest))
+
+
+def _typical(train: Sample) -> float:
+    """The mean response of the training rows alone. Without any claim, it is the rate of one claim."""
+    return train.mean or 1 / float(train.weight.sum())

@@ -40,8 +40,11 @@ class Sample(NamedTuple):
     def deal(self, folds: int, rng: np.random.Generator) -> np.ndarray:
         """Each row's fold. Units are sorted by their response, and each run of `folds` is dealt at random."""
         sizes = np.bincount(self.units)
-        response = np.bincount(self.units, self.y * self.weight).astype(np.float32)
-        order = np.lexsort((rng.random(len(sizes)), sizes, response))
+        totals, ties = np.unique(np.bincount(self.units, self.y * self.weight), return_inverse=True)
+        ranks = np.cumsum(
+            np.diff(totals, prepend=totals[0]) > 1e-12 * np.abs(totals)
+        )  # rounding breaks no tie
+        order = np.lexsort((rng.random(len(sizes)), sizes, ranks[ties]))
         rounds = rng.permuted(np.tile(np.arange(folds), (-(-len(sizes) // folds), 1)), axis=1)
         fold = np.empty(len(sizes), dtype=np.int64)
         fold[order[::-1]] = rounds.ravel()[: len(sizes)]
@@ -82,7 +85,7 @@ class Split(NamedTuple):
     levels: np.ndarray  # per feature: its number of categories, or 0 if it is a number
     train: Sample
     targets: dict[TargetName, Sample]
-    overall_mean: float  # of the population, or of the whole table
+    overall_mean: float  # of the population, or of a table's training rows
     truth: dict[TargetName, np.ndarray] | None = None  # per target, where the true mean is known
 
 

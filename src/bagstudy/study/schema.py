@@ -2,6 +2,7 @@
 
 import codecs
 import math
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -77,7 +78,7 @@ class Scenario(Section):
     """The response's distribution. It sets the split criterion and the loss."""
     mean: Annotated[str, Field(min_length=1, max_length=20_000)]
     """The true mean, as a SQL expression in the features."""
-    sd: Annotated[Number, Field(ge=0)] | None = None
+    sd: Annotated[Number, Field(ge=0, le=1e59)] | None = None
     """The noise's standard deviation (normal only)."""
     shape: Positive | None = None
     """The gamma shape: the variance is mean² / shape (gamma only)."""
@@ -103,6 +104,27 @@ class Scenario(Section):
         return getattr(self, key) if key else 1.0
 
 
+def nested_estimator(value: Any) -> tuple[str, dict[str, Any]] | None:
+    """The import path and the parameters, if a parameter's value names an estimator."""
+    if (
+        isinstance(value, dict)
+        and isinstance(value.get("estimator"), str)
+        and value.keys() <= {"estimator", "params"}
+    ):
+        params = value.get("params") or {}
+        if isinstance(params, dict):
+            return value["estimator"], {name: none_as_null(item) for name, item in params.items()}
+    return None
+
+
+def estimator_paths(value: Any) -> Iterator[str]:
+    """Of all the estimators that are named anywhere inside a value."""
+    if named := nested_estimator(value):
+        yield named[0]
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from estimator_paths(item)
+
+
 class LearnerSpec(Section):
     """A tree, or with `estimator` any scikit-learn estimator."""
 
@@ -118,10 +140,12 @@ class LearnerSpec(Section):
     """Cost-complexity pruning, relative to the root's deviance."""
     shrink: Positive = Settings.shrink
     """Poisson only: the prior's coefficient of variation; smaller pulls leaves harder to the overall rate."""
+    balance: bool = Settings.balance
+    """Whether each tree is scaled to predict the total of its own resample. rpart's trees are not."""
     estimator: Annotated[str, Field(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)+$")] | None = None
     """The import path of an estimator class, such as sklearn.neighbors.KNeighborsRegressor."""
     params: dict[str, Annotated[Any, BeforeValidator(none_as_null)]] = Field(default_factory=dict)
-    """The estimator's parameters."""
+    """The estimator's parameters. One that is an estimator itself has the keys estimator and params too."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
