@@ -14,6 +14,7 @@ STUDY_FOLDER = Path() if "studies" in config else Path(workflow.basedir)
 configfile: Path(workflow.basedir, "config/config.yaml")
 
 
+include: "workflow/rules/cluster.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/fit.smk"

@@ -1,13 +1,13 @@
 """Both profiles on a real Slurm, and the sizes of what they submit."""
 
 import json
-import os
 import re
-import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from running import LINE, bagstudy, plan, run_steps, shipped, write_study
+from slurm_sandbox import ended_jobs, has_accounting
 
 from bagstudy.pipeline import layout
 from bagstudy.pipeline.batches import DISK
@@ -16,20 +16,8 @@ from bagstudy.starter import made_up_portfolio
 DOCUMENTS = ("motor", "learners", "illustration", "stumps", "friedman_hall")
 
 
-def slurm_jobs():
-    listing = subprocess.run(
-        ["squeue", "--noheader", "--states=all", "--format=%Z|%T|%m|%l"],
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    return [line.split("|")[1:] for line in listing.stdout.splitlines() if line.startswith(f"{Path.cwd()}|")]
-
-
 @pytest.mark.parametrize("profile", ["slurm", "generic"])
-def test_a_cluster_writes_the_same_bytes(tmp_path, monkeypatch, installed_or_local, profile):
-    if "SLURM_SANDBOX" not in os.environ:  # never submit to a site's real cluster
-        pytest.skip("there is no test Slurm here; .ci/with-slurm starts one")
+def test_a_cluster_writes_the_same_bytes(slurm, tmp_path, monkeypatch, installed_or_local, profile):
     (tmp_path / "table.csv").write_bytes(made_up_portfolio(2000))
     data = {"path": "../table.csv", "family": "poisson", "response": "claims", "features": ["age", "region"]}
     studies = {
@@ -42,24 +30,38 @@ def test_a_cluster_writes_the_same_bytes(tmp_path, monkeypatch, installed_or_loc
     run_steps(studies, seed=2020)
     monkeypatch.chdir(tmp_path / "on the cluster")
     files = [write_study(name, study) for name, study in studies.items()]
+    names = {"partition": "all"} | ({"account": "007"} if has_accounting() else {})
+    if profile == "generic":
+        for name, value in names.items():
+            monkeypatch.setenv(f"SBATCH_{name.upper()}", value)
     output = bagstudy(
         "run",
         *files,
         "--profile",
         profile,
         "--default-resources",
-        "slurm_partition=main",
+        *(f"slurm_{name}={value}" for name, value in names.items()),
+        "--seconds-between-status-checks",
+        2,
         command=installed_or_local,
     )
     assert output.endswith("report.html\n")
     for table in ("my line/estimates.csv", "table/estimates.csv", "table/predictions.parquet"):
         assert (layout.RESULTS / table).read_bytes() == (tmp_path / "here/results" / table).read_bytes()
-    jobs = slurm_jobs()
+    jobs = ended_jobs(Path.cwd())
     assert len(jobs) == 7  # compiling, reading, three batches and two summaries
-    assert all(
-        state == "COMPLETED" and re.fullmatch(r"\d+[MG]", memory) and limit != "UNLIMITED"
-        for state, memory, limit in jobs
-    )
+    for job in jobs:
+        assert job["JobState"] == "COMPLETED"
+        assert all(job[name.title()] == value for name, value in names.items())
+        assert re.search(r"mem=\d{3,4}M", job["Tres"])
+        assert job["TimeLimit"].isdecimal()
+
+
+def test_a_job_counts_as_running_while_squeue_does_not_answer(folder):
+    Path("squeue").write_text("#!/bin/sh\necho Unable to contact slurm controller >&2; exit 1")
+    Path("squeue").chmod(0o755)
+    output = bagstudy("log", 1, command=[sys.executable, "-m", "bagstudy.slurm"], env={"PATH": str(folder)})
+    assert output == "squeue does not answer: Unable to contact slurm controller\nrunning\n"
 
 
 def test_a_hundredfold_study_is_hundreds_of_bounded_submissions(folder):

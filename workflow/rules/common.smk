@@ -1,23 +1,13 @@
 # The plan of this run, and how rules call their scripts.
 
 import atexit
-import os
 import re
 import shlex
 import sys
 
-from snakemake_executor_plugin_slurm_jobstep import Executor as JobStepExecutor
-from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
-
 from bagstudy.errors import StudyError
 from bagstudy.pipeline import cost, housekeeping, keys, layout, progress
 from bagstudy.pipeline.plan import Plan
-
-
-def local_cores():
-    """None on a cluster. The executor is known only once this file has been read."""
-    return workflow.resource_settings.cores if workflow.local_exec else None
-
 
 try:
     plan = Plan(config, STUDY_FOLDER, local_cores)
@@ -36,16 +26,6 @@ if workflow.is_main_process:
     CHATTER = ("Select jobs to execute", "Execute ", "Removing temporary output", "Conda environments")
     logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
 
-# Machine code is kept in the user's cache, or where the home folder is read-only, with the results.
-if not os.access(Path.home(), os.W_OK):
-    os.environ.setdefault("NUMBA_CACHE_DIR", str(layout.WORK.resolve() / "numba"))
-
-# Snakemake writes this Python's path into cluster jobs without quotes.
-PYTHON = shlex.quote(sys.executable)
-if PYTHON != sys.executable:
-    for executor in (RemoteExecutor, JobStepExecutor):
-        executor.get_python_executable = lambda self: PYTHON
-
 # `step NAME ARGUMENTS` runs scripts/NAME.py in this Python. Snakemake sets OMP_NUM_THREADS to the
 # job's threads, and the other libraries are held to the same.
 SCRIPTS = shlex.quote(str(Path(workflow.basedir, "scripts")))
@@ -56,7 +36,6 @@ step() {{ local name=$1; shift; {PYTHON} -P {SCRIPTS}/$name.py "$@"; }}
 """
 shell.prefix("{STEP}")
 
-ENVIRONMENT = Path(workflow.basedir, "environment.yml")
 COMPILED = layout.WORK / f"compiled-{keys.code('compiled')}"
 BATCH = layout.FITS / "{job}" / "{batch}"
 BATCH_LOG = layout.LOGS / "{job}" / "{batch}"

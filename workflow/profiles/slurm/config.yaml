@@ -6,5 +6,3 @@ jobs: 100
 local-cores: 1 # drawing and rendering run where Snakemake does
 retries: 2 # each with twice the memory and time
 latency-wait: 60 # for files to show on a shared file system
-slurm-status-command: squeue # works without Slurm's accounting database too
-slurm-init-seconds-before-status-checks: 5
