@@ -3,13 +3,17 @@
 import argparse
 import json
 import os
+import re
 import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from platformdirs import site_config_path, user_config_path
+
 from bagstudy.home import HOME
 
 PROFILES = HOME / "workflow/profiles"
+PROFILE_FILE = re.compile(r"(profile|config)(\.v\d+\+)?\.yaml")
 
 
 def main() -> None:
@@ -24,7 +28,7 @@ def main() -> None:
         allow_abbrev=False,
     )
     init = commands.add_parser("init", help="write a study file to start from")
-    init.add_argument("path", nargs="?", type=Path, default=Path("study.yaml"))
+    init.add_argument("path", nargs="?", default="study.yaml")
     init.add_argument(
         "--data", action="store_true", help="a study of a table, with a made-up portfolio beside it"
     )
@@ -43,9 +47,7 @@ def main() -> None:
         from bagstudy.starter import write_starter
 
         try:
-            print(write_starter(arguments.path, arguments.data))
-        except FileExistsError as error:
-            sys.exit(f"Error: {error.filename} exists already, and is left as it is. Name another file.")
+            sys.stdout.buffer.write(os.fsencode(write_starter(arguments.path, arguments.data) + "\n"))
         except OSError as error:
             sys.exit(f"Error: {error}")
 
@@ -63,7 +65,7 @@ def snakemake_arguments(given: list[str]) -> list[str]:
             options += word.split("=", 1) if word.startswith(("--profile=", "--config=")) else [word]
     for at, word in enumerate(options[:-1]):
         if word == "--profile" and options[at + 1] in ("slurm", "generic"):
-            options[at + 1] = str(PROFILES / options[at + 1])
+            options[at + 1] = str(profile_folder(options[at + 1]))
     if not any(word.startswith(("--cores", "-c", "--jobs", "-j", "--profile")) for word in options):
         options += ["--cores", "all"]
     if studies:
@@ -71,4 +73,15 @@ def snakemake_arguments(given: list[str]) -> list[str]:
             options.append("--config")
         last = max(at for at, word in enumerate(options) if word in ("--config", "-C"))
         options.insert(last + 1, f"studies={json.dumps(studies, ensure_ascii=False)}")
-    return ["--snakefile", str(HOME / "Snakefile"), *options]
+    # Snakemake would take any `default` or `profiles/default` in the current folder for our own.
+    # A --workflow-profile among the options comes later, and so wins.
+    ours = ["--snakefile", HOME / "Snakefile", "--workflow-profile", HOME / "profiles/default/config.yaml"]
+    return [*map(str, ours), *options]
+
+
+def profile_folder(name: str) -> Path:
+    """The user's or the site's profile of this name, in the places where Snakemake looks, or else ours."""
+    for place in (Path(), user_config_path("snakemake"), site_config_path("snakemake")):
+        if any(PROFILE_FILE.fullmatch(file.name) for file in (place / name).glob("*.yaml")):
+            return place / name
+    return PROFILES / name

@@ -1,5 +1,6 @@
 """Study files to start from."""
 
+import os
 import shlex
 from pathlib import Path
 
@@ -8,19 +9,27 @@ from bagstudy.home import HOME
 EXAMPLES = HOME / "config/examples"
 
 
-def write_starter(path: Path, data: bool) -> str:
+def write_starter(name: str, data: bool) -> str:
     """Writes the files, none of which may exist, and says what to do next."""
-    path = path if path.suffix else path.with_suffix(".yaml")
+    if os.path.basename(name) in ("", ".", ".."):
+        raise IsADirectoryError(
+            f"{name!r} names no file. Try: bagstudy init {shlex.quote(os.path.join(name, 'study.yaml'))}"
+        )
+    path = Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
     files = {path: (EXAMPLES / ("portfolio.yaml" if data else "scenario.yaml")).read_bytes()}
     if data:
         files[path.with_name("portfolio.csv")] = made_up_portfolio()
-    for target in filter(Path.exists, files):
-        raise FileExistsError(None, None, str(target))
+    for target in filter(os.path.lexists, files):
+        raise FileExistsError(f"{target} exists already, and is left as it is. Name another file.")
+    for parent in path.parents:
+        if os.path.lexists(parent) and not parent.is_dir():
+            raise NotADirectoryError(f"{parent} is not a folder, so {path} cannot be written.")
     path.parent.mkdir(parents=True, exist_ok=True)
     for target, content in files.items():
         with target.open("xb") as file:
             file.write(content)
-    return f"Wrote {' and '.join(map(str, files))}. Next: bagstudy run {shlex.quote(str(path))} --cores 2"
+    word = shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
+    return f"Wrote {' and '.join(map(str, files))}. Next: bagstudy run {word} --cores 2"
 
 
 def made_up_portfolio(policies: int = 40_000) -> bytes:

@@ -1,6 +1,7 @@
 """The `bagstudy` command, by its full path and with nothing activated."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -45,6 +46,30 @@ def test_init_never_overwrites(folder, existing, arguments):
 
 
 @pytest.mark.parametrize(
+    ("path", "message"),
+    [
+        *((path, "names no file. Try: bagstudy init") for path in (".", "..", "", "/", "new/", "new/..")),
+        ("file/study.yaml", "file is not a folder"),
+        ("link.yaml", "exists already"),
+        pytest.param("x" * 300, "File name too long", id="long"),
+    ],
+)
+def test_init_explains_an_odd_path(folder, path, message):
+    Path("file").touch()
+    Path("link.yaml").symlink_to("nowhere")
+    output = bagstudy("init", "--data", path, fails=True)
+    assert re.fullmatch(f"Error: .*{message}.*\n", output)
+    assert sorted(os.listdir()) == ["file", "link.yaml"]
+
+
+@pytest.mark.parametrize("name", ["portfolio.csv", "motor.2024", "new/study", os.fsdecode(b"caf\xe9")])
+def test_init_writes_a_study_file_under_any_name(folder, name):
+    bagstudy("init", "--data", name, errors="replace", env=os.environ | {"PYTHONIOENCODING": "utf-8:strict"})
+    assert "family: poisson" in Path(f"{name}.yaml").read_text()
+    assert Path(name).with_name("portfolio.csv").read_text().startswith("age,")
+
+
+@pytest.mark.parametrize(
     ("given", "passed"),
     [
         ("a.yaml -c 2", ["-c", "2", "--config", 'studies=["a.yaml"]']),
@@ -55,4 +80,4 @@ def test_init_never_overwrites(folder, existing, arguments):
     ],
 )
 def test_other_options_pass_through(given, passed):
-    assert snakemake_arguments(given.split())[2:] == passed
+    assert snakemake_arguments(given.split())[4:] == passed
