@@ -178,6 +178,7 @@ def test_a_restart_waits_for_the_jobs_that_are_alive(in_every_way):
     def check(run):
         job = run.start(*ONE_BATCH, "--precommand", HOLD).job()
         run.process.kill()
+        assert "--unlock" in run.start(*ONE_BATCH).ends(fails=True)
         run.start("--unlock").ends()
         run.start(*ONE_BATCH).says(f"Waiting for the jobs of an earlier run.* scancel {job}\n")
         (run.folder / "go").touch()
