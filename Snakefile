@@ -8,6 +8,7 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
+include: "workflow/rules/cluster.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/fit.smk"

@@ -1,25 +1,14 @@
 # The plan of this run, and how rules call their scripts.
 
 import atexit
-import os
 import re
 import shlex
 import sys
-
-from snakemake_executor_plugin_slurm_jobstep import Executor as JobStepExecutor
-from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
 
 from bagstudy.errors import StudyError
 from bagstudy.home import HOME
 from bagstudy.pipeline import cost, keys, layout, progress
 from bagstudy.pipeline.plan import Plan
-
-ENVIRONMENT = HOME / "environment.yml"
-
-
-def local_cores():
-    """None on a cluster. The executor is known only once this file has been read."""
-    return workflow.resource_settings.cores if workflow.local_exec else None
 
 
 # An output of a fixed name has a stamp as input, which is named by the key of all that the output is made
@@ -60,16 +49,6 @@ if workflow.is_main_process:
     atexit.register(print_report_path)
     CHATTER = ("Select jobs to execute", "Execute ", "Removing temporary output", "Conda environments")
     logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
-
-# Machine code is kept in the user's cache, or where the home folder is read-only, with the results.
-if not os.access(Path.home(), os.W_OK):
-    os.environ.setdefault("NUMBA_CACHE_DIR", str(layout.WORK.resolve() / "numba"))
-
-# Snakemake writes this Python's path into cluster jobs without quotes.
-PYTHON = shlex.quote(sys.executable)
-if PYTHON != sys.executable:
-    for executor in (RemoteExecutor, JobStepExecutor):
-        executor.get_python_executable = lambda self: PYTHON
 
 # `{STEP} NAME ARGUMENTS` runs scripts/NAME.py in this Python. Snakemake sets OMP_NUM_THREADS to the
 # job's threads, and the other libraries are held to the same.

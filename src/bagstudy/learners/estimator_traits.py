@@ -1,4 +1,4 @@
-"""What a study must know about someone else's estimator: how it takes weights, threads and copies of a row."""
+"""How someone else's estimator takes weights, threads and copies of a row."""
 
 import inspect
 from collections.abc import Iterator

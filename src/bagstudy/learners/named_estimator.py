@@ -57,5 +57,6 @@ class NamedEstimator(Learner):
             raise StudyError(
                 f"{key}: {self.path} tunes itself on rows that it sets aside, and takes no sample_weight. "
                 "Copies of a row in a bootstrap sample would fall on both sides and make it overfit. Draw "
-                "without replacement, as in resamples: [{replace: false, fraction: 0.5}], or turn that tuning off."
+                "without replacement, as in resamples: [{replace: false, fraction: 0.5}], "
+                "or turn that tuning off."
             )
