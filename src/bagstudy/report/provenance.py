@@ -16,7 +16,6 @@ PACKAGES = (
     "scipy",
     "scikit-learn",
     "polars",
-    "duckdb",
     "altair",
     "vl-convert-python",
 )

@@ -210,7 +210,8 @@ class Data(Section):
     def _consistent(self) -> Self:
         if self.response in (*self.features, self.exposure):
             raise ValueError(f"the response {self.response!r} cannot be a feature or the exposure too")
-        if stray := [name for name in self.categorical if name not in self.features]:
+        features = {name.casefold() for name in self.features}
+        if stray := [name for name in self.categorical if name.casefold() not in features]:
             raise ValueError(f"categorical names {stray[0]!r}; add it to features too")
         if self.family == "categorical" and self.exposure:
             raise ValueError("the categorical family takes no exposure; remove it")

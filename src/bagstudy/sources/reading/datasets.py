@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from bagstudy.encoding import Encoding
+from bagstudy.encoding import Column, Encoding
 from bagstudy.errors import StudyError
-from bagstudy.families import Family
-from bagstudy.sources.reading import rows, spelling
-from bagstudy.sources.reading.files import ROW, read_columns
-from bagstudy.sources.reading.numerals import Numbers, without_missing
-from bagstudy.sources.samples import Dataset, RowCounts, Sample
+from bagstudy.sources.reading import conditions, counting, rows, spelling, totals
+from bagstudy.sources.reading.files import open_cells
+from bagstudy.sources.reading.marks import GROUP, ROW
+from bagstudy.sources.reading.numerals import Notation, Values, spelt
+from bagstudy.sources.rowcounts import Dataset, RowCounts
+from bagstudy.sources.samples import Sample
 from bagstudy.study import formulas, limits
 from bagstudy.study.schema import Data
 
@@ -22,29 +22,51 @@ FEWEST_ROWS = 10
 
 def read_dataset(data: Data, path: Path, group: Sequence[str] = (), holdout: str | None = None) -> Dataset:
     """`group` names the columns whose equal rows stay together, and `holdout` is a condition on the rows."""
-    cells = read_columns(path, _wanted(data, group, holdout), data.encoding, data.sheet)
-    if len(cells) > limits.ROWS or len(cells) * len(data.features) > limits.VALUES:
-        raise StudyError(f"data.path: past the limit of {limits.ROWS:,} rows and {limits.VALUES:,} values.")
-    if cells.is_empty():
+    most_rows = min(limits.ROWS, limits.VALUES // len(data.features))
+    with open_cells(path, _wanted(data, group, holdout), data.encoding, data.sheet, most_rows) as cells:
+        data = _resolved(data, cells.places)
+        batches = list(cells.batches)
+    if not batches or not len(whole := pl.concat(batches)):
         raise StudyError(f"data.path: {path.name} has no rows below its header.")
-    cells = cells.with_columns(without_missing(column, data.missing) for column in cells.drop(ROW))
-    chosen = cells.filter(_condition(cells, data, data.where, "data.where")) if data.where else cells
-    table = rows.usable(_typed(chosen, data), data, list(group))
+    categories = [*data.categorical, *[data.response] * data.response_family.has_classes]
+    coded = {cells.places[name] for name in (*categories, *group)}
+    codes = [name for name, at in cells.places.items() if at in coded]
+    measured = [name for name in (*_modelled(data), *data.clip) if name not in categories]
+    notation = Notation(data.decimal, data.missing, cells.separator)
+
+    def part(keep: pl.Series) -> Values:
+        return in_file if keep.all() else Values(whole.filter(keep), notation, measured)
+
+    chosen = in_file = Values(whole, notation, measured)
+    if data.where:
+        chosen = part(conditions.holds(data.where, in_file, codes, "data.where").fill_null(False))
+    totals.refuse(in_file, data, chosen.table)
+    unclipped = _typed(chosen, data, categories, group)
+    clipped = unclipped.with_columns(pl.col(name).clip(*bounds) for name, bounds in data.clip.items())
+    table = rows.usable(clipped, data, list(group))
     if len(table) < FEWEST_ROWS:
         raise StudyError(
-            f"data: {len(table)} of {len(cells):,} rows are left to use; at least {FEWEST_ROWS} are needed."
+            f"data: {len(table)} of {len(whole):,} rows are left to use; at least {FEWEST_ROWS} are needed."
         )
     held_out = None
     if holdout:
-        used = cells.filter(pl.col(ROW).is_in(table[ROW].implode()))
-        held_out = _holdout(used, data, holdout)
+        held_out = _holdout(part(whole[ROW].is_in(table[ROW].implode())), holdout, codes, data.where)
+    encoding = Encoding([_feature(table[name], name in categories) for name in data.features])
+    classes = _classes(table[data.response]) if data.response_family.has_classes else None
+    sample = _sample(table, data, encoding, classes)
+    if data.response_family.counts_events:
+        claims = unclipped.filter(pl.col(ROW).is_in(table[ROW].implode()))[data.response].to_numpy()
+        trained = np.ones(len(table), bool) if held_out is None else ~held_out
+        counting.check_counts(data.response, claims, sample, trained)
     counts = RowCounts(
-        in_file=len(cells),
-        not_chosen=len(cells) - len(chosen),
-        without_exposure=len(chosen) - len(table),
+        in_file=len(whole),
+        not_chosen=len(whole) - len(chosen.table),
+        without_exposure=len(chosen.table) - len(table),
         repeated=len(table) - table.select(_modelled(data)).n_unique(),
+        **{kind: cells.counts[kind] for kind in ("title_lines", "footer_lines", "empty_lines")},
     )
-    return _coded(data, table, list(group), held_out, counts)
+    levels = {column.name: column.levels or [] for column in encoding.columns}
+    return Dataset(sample, table[ROW].to_numpy().astype(np.int64), levels, classes or [], held_out, counts)
 
 
 def _modelled(data: Data) -> list[str]:
@@ -56,89 +78,90 @@ def _wanted(data: Data, group: Sequence[str], holdout: str | None) -> dict[str, 
         "data.response": [data.response],
         "data.exposure": [data.exposure],
         "data.features": data.features,
+        "data.categorical": data.categorical,
         "data.clip": list(data.clip),
         "validation.group": group,
     }
-    for key, formula in (
-        ("data.where", data.where),
-        ("validation.holdout", holdout),
-    ):
+    for key, formula in (("data.where", data.where), ("validation.holdout", holdout)):
         named[key] = formulas.columns(formula, key) if formula else []
-    return {name: key for key, names in reversed(named.items()) for name in names if name}
+    wanted: dict[str, str] = {}
+    for key, names in named.items():
+        wanted |= {name: key for name in names if name and name not in wanted}
+    return wanted
 
 
-def _condition(cells: pl.DataFrame, data: Data, formula: str, key: str) -> pl.Series:
-    numbers = Numbers(cells, data.decimal, data.missing)
-    typed = cells.with_columns(numbers.or_text(name) for name in set(formulas.columns(formula, key)))
-    for name in formulas.columns(formula, key):
-        if typed[name].dtype == pl.String:
-            spelling.check_condition(formula, typed[name], key)
-    result = formulas.evaluate(formula, typed, key)
-    if result.dtype != pl.Boolean:
-        raise StudyError(f"{key}: should be a condition, such as Year = 2020, not {formula!r}.")
-    return result
+def _resolved(data: Data, places: dict[str, int]) -> Data:
+    """The same keys, with one spelling for each column."""
+    for key, names in (
+        ("data.features", [data.response, *data.features]),
+        ("data.exposure", [data.response, data.exposure]),
+        ("data.clip", list(data.clip)),
+    ):
+        seen: dict[int, str] = {}
+        for name in filter(None, names):
+            if seen.setdefault(places[name], name) != name:
+                raise StudyError(
+                    f"{key}: {name!r} and {seen[places[name]]!r} are the same column. Name it once; the "
+                    "response cannot be a feature or the exposure too."
+                )
+    spellings = {places[name]: name for name in (*places, data.response, *data.features)}
+    one = {name: spellings[at] for name, at in places.items()}
+    if stray := [name for name in data.categorical if one[name] not in data.features]:
+        raise StudyError(f"data.categorical: names {stray[0]!r}; add it to features too.")
+    return data.model_copy(
+        update={
+            "exposure": data.exposure and one[data.exposure],
+            "categorical": [one[name] for name in data.categorical],
+            "clip": {one[name]: bounds for name, bounds in data.clip.items()},
+        }
+    )
 
 
-def _holdout(cells: pl.DataFrame, data: Data, formula: str) -> np.ndarray:
-    held = _condition(cells, data, formula, "validation.holdout")
-    undecided = cells.filter(held.is_null())[ROW]
-    rows.refuse(undecided, "no value for validation.holdout", f"({formula}) IS NOT NULL", data.where)
-    if not 2 <= held.sum() <= len(held) - FEWEST_ROWS // 2:
+def _typed(values: Values, data: Data, categories: list[str], group: Sequence[str]) -> pl.DataFrame:
+    columns = [values.table[ROW]]
+    for name in dict.fromkeys([*_modelled(data), *data.clip]):
+        if name in data.clip or name == data.exposure or (name == data.response and name not in categories):
+            columns.append(values.numbers(name))
+        elif name in categories:
+            columns.append(values.text(name))
+        else:
+            columns.append(column := values.or_category(name))
+            if column.dtype.is_numeric() and spelling.has_leading_zeros(cells := values.table[name]):
+                spelling.refuse_merged(cells, column, "add the column to data.categorical")
+    if group:
+        columns.append(pl.DataFrame([values.text(name) for name in group]).to_struct(GROUP))
+    return pl.DataFrame(columns)
+
+
+def _holdout(values: Values, formula: str, codes: list[str], where: str | None) -> np.ndarray:
+    held = conditions.holds(formula, values, codes, "validation.holdout")
+    undecided = values.table.filter(held.is_null())[ROW]
+    rows.refuse(undecided, "no value for validation.holdout", f"({formula}) IS NOT NULL", where)
+    if not FEWEST_ROWS <= held.sum() <= len(held) - FEWEST_ROWS:
         raise StudyError(
             f"validation.holdout: {formula!r} holds for {held.sum():,} of {len(held):,} rows. "
-            f"It must hold for at least 2 and leave {FEWEST_ROWS // 2} to train on."
+            f"It must hold for at least {FEWEST_ROWS} and leave at least {FEWEST_ROWS} to train on."
         )
     return held.to_numpy()
 
 
-def _typed(cells: pl.DataFrame, data: Data) -> pl.DataFrame:
-    numbers = Numbers(cells.select(*{*_modelled(data), *data.clip}), data.decimal, data.missing)
-    classes = [data.response] if data.response_family.has_classes else []
-    columns = []
-    for name in dict.fromkeys([*_modelled(data), *data.clip]):
-        if name in data.clip:
-            columns.append(numbers.only(name).clip(*data.clip[name]))
-        elif name in (*data.categorical, *classes):
-            columns.append(numbers.or_text(name))
-        elif name in (data.response, data.exposure):
-            columns.append(numbers.only(name))
-        else:
-            columns.append(numbers.or_category(name))
-    return cells.with_columns(columns)
+def _levels(column: pl.Series) -> list[str]:
+    """In the order of their names, or of their values if all are plain numbers."""
+    levels = spelt(column.drop_nulls().unique()).sort()
+    numbers = levels.str.replace(",", ".").cast(pl.Float64, strict=False).fill_nan(None)
+    if numbers.has_nulls():
+        return levels.to_list()
+    return [level for _, level in sorted(zip(numbers, levels, strict=True))]
 
 
-class _Coded(NamedTuple):
-    codes: np.ndarray
-    labels: list[str]  # empty for a number
-
-
-def _coded(
-    data: Data, table: pl.DataFrame, group: list[str], held_out: np.ndarray | None, counts: RowCounts
-) -> Dataset:
-    features = pl.DataFrame([_feature(table[name], name in data.categorical) for name in data.features])
-    encoding = Encoding.learn(features, data.clip)
-    exposure = table[data.exposure].to_numpy(writable=True) if data.exposure else None
-    y, classes = _response(table[data.response], data.response_family)
-    groups = None
-    if group:  # numbered in order of appearance
-        first = table.select(pl.col(ROW).min().over(group).rank("dense") - 1)
-        groups = first.to_series().to_numpy().astype(np.int64)
-    x = np.ascontiguousarray(encoding.encode(features))
-    sample = Sample(x, y if exposure is None else y / exposure, exposure, groups=groups)
-    levels = {column.name: column.levels or [] for column in encoding.columns}
-    return Dataset(sample, table[ROW].to_numpy().astype(np.int64), levels, classes, held_out, counts)
-
-
-def _feature(column: pl.Series, declared: bool) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype == pl.Binary:
-        raise StudyError(f"data.features: column {column.name!r} holds {column.dtype}, not numbers or text.")
+def _feature(column: pl.Series, declared: bool) -> Column:
     if not column.count():
         raise StudyError(
             f"column {column.name!r} has no values in the rows used. Remove it from data.features."
         )
     if not declared and column.dtype.is_numeric():
-        return column
-    levels = column.drop_nulls().unique().sort()
+        return Column(column.name)
+    levels = _levels(column)
     if len(levels) > limits.LEVELS or (not declared and len(levels) > max(20, column.count() / 2)):
         remedy = (
             "" if len(levels) > limits.LEVELS else ", or add it to data.categorical if they are categories"
@@ -148,35 +171,32 @@ def _feature(column: pl.Series, declared: bool) -> pl.Series:
             f"{levels[0]!r}, like an identifier (a category has at most {limits.LEVELS:,} levels). "
             f"Remove it from data.features{remedy}."
         )
-    if not declared and column.dtype == pl.String:
-        spelling.refuse_twins(
-            column.name, levels, ", or add the column to data.categorical to keep them apart"
-        )
-    text = column.cast(pl.String)
-    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
+    if not declared:
+        remedy = ", or add the column to data.categorical to keep them apart"
+        spelling.refuse_twins(column.name, pl.Series(levels), remedy)
+    return Column(column.name, levels)
 
 
-def _response(column: pl.Series, family: Family) -> _Coded:
-    if not family.has_classes:
-        if family.counts_events and not column.sum():
-            raise StudyError(
-                f"data.response: {column.name!r} is 0 in every row, so there are no claims to fit."
-            )
-        return _Coded(column.to_numpy(writable=True), [])
-    counted = column.rename("class").value_counts().sort("count", "class", descending=[True, False])
-    if not 2 <= len(counted) <= limits.CLASSES:
+def _classes(column: pl.Series) -> list[str]:
+    classes = _levels(column)
+    if not 2 <= len(classes) <= limits.CLASSES:
         raise StudyError(
             f"data.response: the categorical family takes 2 to {limits.CLASSES} classes, and "
-            f"{column.name!r} has {len(counted):,}."
+            f"{column.name!r} has {len(classes):,}."
         )
-    spelling.refuse_twins(column.name, counted["class"].cast(pl.String))
-    return _categories(column, counted["class"])
+    spelling.refuse_twins(column.name, pl.Series(classes))
+    return classes
 
 
-def _categories(column: pl.Series, levels: pl.Series) -> _Coded:
-    codes = column.replace_strict(levels, np.arange(len(levels)), default=None, return_dtype=pl.Float64)
-    text = levels.cast(pl.String)
-    return _Coded(
-        codes.to_numpy(writable=True),
-        (text.str.strip_suffix(".0") if levels.dtype.is_float() else text).to_list(),
-    )
+def _sample(table: pl.DataFrame, data: Data, encoding: Encoding, classes: list[str] | None) -> Sample:
+    def coded(encoding: Encoding) -> np.ndarray:
+        columns = [spelt(table[c.name]) if c.levels else table[c.name] for c in encoding.columns]
+        return np.ascontiguousarray(encoding.encode(pl.DataFrame(columns)))
+
+    y = coded(Encoding([Column(data.response, classes)]))[:, 0]
+    exposure = table[data.exposure].to_numpy(writable=True) if data.exposure else None
+    groups = None
+    if GROUP in table.columns:  # numbered in order of appearance
+        first = table.select(pl.col(ROW).min().over(GROUP).rank("dense") - 1)
+        groups = first.to_series().to_numpy().astype(np.int64)
+    return Sample(coded(encoding), y if exposure is None else y / exposure, exposure, groups=groups)

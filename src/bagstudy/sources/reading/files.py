@@ -1,131 +1,142 @@
-"""From a file to the named columns, with each row's number."""
+"""From a file and the names of some columns to their cells. Nothing here knows what the columns are for."""
 
-import gzip
-import re
-import tempfile
-import unicodedata
+import zipfile
 import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
-import duckdb
 import fastexcel
 import polars as pl
 import polars.selectors as cs
 
-from bagstudy.errors import StudyError, suggest
+from bagstudy.errors import StudyError
+from bagstudy.sources.reading import delimited, headers, lines, workbooks
+from bagstudy.sources.reading.marks import LABELLED, LINE, ROW, STORED
+from bagstudy.sources.reading.numerals import spelt
+from bagstudy.study import limits
 
-ROW = "\0row"  # no file has a column of this name
-TITLE_ROWS = 50  # the most rows that may stand above the header
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "a zip archive, or a workbook without the ending .xlsx",
+    b"\xd0\xcf\x11\xe0": "an xls workbook, or one with a password",
+    b"\x1f\x8b": "compressed with gzip, but its name does not end in .gz",
+    b"PAR1": "a Parquet file, but its name does not end in .parquet",
+    b"BZh9": "a bzip2 archive",
+    b"\xfd7zXZ": "an xz archive",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"\x28\xb5\x2f\xfd": "a zstd archive",
+    b"%PDF": "a PDF document",
+}
+_FORMATS = "Save the table as CSV (also .csv.gz), Parquet or xlsx."
 
 
-def read_columns(path: Path, wanted: dict[str, str], encoding: str, sheet: str | None) -> pl.DataFrame:
-    """`wanted` maps each column to the key that names it. Rows count from 1, below the header."""
+@dataclass
+class Cells:
+    """The wanted columns of an open file.
+
+    A batch has `ROW`, `LINE`, `LABELLED` and a column for each wanted name. A column is trimmed text, with
+    null for an empty cell, unless a Parquet file stores it as numbers. `numerals` reads both kinds.
+    """
+
+    header: list[str]
+    places: dict[str, int]  # of each wanted name in the header
+    batches: Iterator[pl.DataFrame]
+    separator: str | None = None
+    counts: Counter[str] = field(default_factory=Counter)  # of the other lines, once all batches are read
+
+
+@contextmanager
+def open_cells(
+    path: Path,
+    wanted: Mapping[str, str],
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    most_rows: int = limits.ROWS,
+) -> Iterator[Cells]:
+    """`wanted` maps each name to the key that asks for it. Only a workbook is held in memory whole."""
     try:
-        match path.suffix.lower():
-            case ".parquet" | ".pq":
-                table = pl.read_parquet(path, glob=False)
-                header = table.columns
-            case ".xlsx" | ".xlsm":
-                table, header = _read_xlsx(path, wanted, sheet)
-            case _:
-                cells = _read_csv(path, encoding)
-                at, header = _find_header(cells, wanted)
-                table = cells.slice(at + 1)
+        with ExitStack() as stack:
+            if path.suffix.lower() in (".parquet", ".pq"):
+                yield _parquet(path, wanted, most_rows)
+                return
+            if path.suffix.lower() in (".xlsx", ".xlsm"):
+                layout = workbooks.layout(path, sheet, wanted)
+            else:
+                _refuse_other_format(path)
+                stream = stack.enter_context(delimited.opened(path, encoding))
+                _check_size(delimited.count_lines(stream, most_rows + 1) - 1, most_rows)
+                layout = delimited.layout(stream, wanted)
+            places, counts = headers.places(layout.header, wanted), Counter[str]()
+            batches = map(_trimmed, lines.rows(layout, places, counts))
+            yield Cells(layout.header, places, batches, layout.separator, counts)
     except UnicodeError:
         raise StudyError(
-            f"data.encoding: {path.name} is not {encoding} text. Name its encoding: cp1252 for most "
-            "files from Windows, utf-16 for Excel's Unicode text."
+            f"data.encoding: {path.name} is not {encoding} text. If it is text, name its encoding: cp1252 "
+            f"for most files from Windows, utf-16 for Excel's Unicode text. If it is not: {_FORMATS}"
         ) from None
     except (
-        duckdb.Error,
         fastexcel.FastExcelError,
         pl.exceptions.PolarsError,
+        zipfile.BadZipFile,
+        zlib.error,
+        ParseError,
         OSError,
         EOFError,
-        zlib.error,
     ) as error:
-        cause = " ".join(str(error).split("\nPossible")[0].split("\nThe search space")[0].split())[:400]
-        raise StudyError(f"data.path: {path.name} cannot be read as a table. {cause}") from None
-    places = {name: _place(name, key, [_plain(cell) for cell in header]) for name, key in wanted.items()}
-    filled = pl.any_horizontal(cs.string().str.contains(r"\S"), (~cs.string()).is_not_null())
-    columns = (pl.nth(place).alias(name) for name, place in places.items())
-    return _as_text(
-        table.select(pl.int_range(1, pl.len() + 1).alias(ROW), *columns).filter(
-            table.select(filled).to_series()
+        cause = " ".join(str(error).split())[:300]
+        raise StudyError(f"data.path: {path.name} cannot be read as a table ({cause}). {_FORMATS}") from None
+
+
+def _refuse_other_format(path: Path) -> None:
+    with delimited.binary(path) as stream:
+        start = stream.read(1024)
+    for signature, kind in _OTHER_FORMATS.items():
+        if start.startswith(signature):
+            raise StudyError(f"data.path: {path.name} is {kind}. {_FORMATS}")
+    if b"\0\0\0\0" in start:  # not even UTF-32 text has these
+        raise StudyError(f"data.path: {path.name} is a binary file of another format. {_FORMATS}")
+
+
+def _check_size(rows: int, most: int) -> None:
+    if rows > most:
+        raise StudyError(
+            f"data.path: the table has more than {most:,} rows, which is past the limit of {limits.ROWS:,} "
+            f"rows and {limits.VALUES:,} values. Use a sample of it."
         )
-    )
 
 
-def _as_text(table: pl.DataFrame) -> pl.DataFrame:
-    """Dates and categories become trimmed text, as a CSV file holds them, and a duration becomes days."""
-    table = table.with_columns(
+def _parquet(path: Path, wanted: Mapping[str, str], most_rows: int) -> Cells:
+    scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    header, kinds = scan.collect_schema().names(), scan.collect_schema().dtypes()
+    places = headers.places(header, wanted)
+    for name, at in places.items():
+        if kinds[at].is_nested() or kinds[at] in (pl.Binary, pl.Object):
+            raise StudyError(f"{wanted[name]}: column {name!r} holds {kinds[at]}, not numbers or text.")
+    _check_size(scan.select(pl.len()).collect().item(), most_rows)
+    numbered = scan.select(pl.nth(at).alias(name) for name, at in places.items()).with_row_index(ROW, 1)
+    batches = numbered.with_columns(pl.col(ROW).alias(LINE), pl.lit(False).alias(LABELLED)).collect_batches()
+    return Cells(header, places, (_trimmed(_as_in_text(batch)) for batch in batches))
+
+
+def _as_in_text(batch: pl.DataFrame) -> pl.DataFrame:
+    """Each value as a CSV file would show it. So the float32 0.1 is 0.1, and a duration is in days."""
+    local = cs.datetime().dt.replace_time_zone(None).cast(pl.String)
+    short = batch.select(cs.float() - cs.by_dtype(pl.Float64))
+    return batch.with_columns(
+        *(spelt(column).cast(pl.Float64) for column in short),
+        (STORED + cs.decimal().cast(pl.String)).name.keep(),
         cs.duration().dt.total_seconds() / 86_400,
-        (cs.date() | cs.datetime() | cs.time()).cast(pl.String).str.replace(r" 00:00:00(\.0+)?$", ""),
+        local.str.replace(r"\.0+$", "").str.replace(" 00:00:00$", ""),
+        (~cs.numeric() - cs.duration() - cs.datetime() - cs.by_name(LABELLED)).cast(pl.String),
     )
-    text = (cs.string(include_categorical=True) | cs.enum()).cast(pl.String).str.replace_all(r"\p{Cc}+", " ")
-    return table.with_columns(text.str.strip_chars().str.normalize("NFC").replace("", None))
 
 
-def _read_csv(path: Path, encoding: str) -> pl.DataFrame:
-    """Every cell as text. DuckDB finds the separator; it reads UTF-8, so it is handed a copy in that."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "table.csv")
-        with opener(path, "rt", encoding=encoding) as source, copy.open("w", encoding="utf-8") as target:
-            target.writelines(line for line in source if not line.isspace())
-        settings = {"threads": pl.thread_pool_size(), "autoinstall_known_extensions": False}
-        with duckdb.connect(config=settings) as database:  # type: ignore[arg-type]
-            return pl.DataFrame(
-                database.read_csv(str(copy), header=False, all_varchar=True, quotechar='"', comment="")
-            )
-
-
-def _read_xlsx(path: Path, wanted: dict[str, str], sheet: str | None) -> tuple[pl.DataFrame, list[str]]:
-    book = fastexcel.read_excel(path)
-    if sheet is not None and sheet not in book.sheet_names:
-        raise StudyError(
-            f"data.sheet: {path.name} has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}"
-        )
-    for name in [sheet] if sheet else book.sheet_names:
-        top = pl.DataFrame(
-            book.load_sheet(name, header_row=None, skip_rows=0, n_rows=TITLE_ROWS + 1, dtypes="string")
-        )
-        at, header = _find_header(top, wanted)
-        if _matches(header, wanted):
-            return pl.DataFrame(book.load_sheet(name, header_row=at, schema_sample_rows=None)), header
-    searched = f"sheet {sheet!r}" if sheet else "any sheet"
-    raise StudyError(f"data.sheet: none of the columns {', '.join(wanted)} is in {searched} of {path.name}.")
-
-
-def _find_header(cells: pl.DataFrame, wanted: dict[str, str]) -> tuple[int, list[str]]:
-    """The first row that holds the most of the wanted names, and failing that the first full one."""
-    rows = [[cell or "" for cell in row] for row in cells.head(TITLE_ROWS + 1).rows()] or [[]]
-    at = max(range(len(rows)), key=lambda i: (len(_matches(rows[i], wanted)), sum(map(bool, rows[i]))))
-    return at, rows[at]
-
-
-def _matches(row: list[str], wanted: dict[str, str]) -> set[str]:
-    return {_plain(name).casefold() for name in wanted} & {_plain(cell).casefold() for cell in row}
-
-
-def _plain(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
-
-
-def _place(name: str, key: str, header: list[str]) -> int:
-    if re.fullmatch(r"\*|\^.*\$", name):  # polars would take it for a pattern
-        raise StudyError(f"{key}: a column cannot be named {name!r}; rename it.")
-    exact = [at for at, cell in enumerate(header) if cell == _plain(name)]
-    places = exact or [at for at, cell in enumerate(header) if cell.casefold() == _plain(name).casefold()]
-    if len(places) == 1:
-        return places[0]
-    if places:
-        raise StudyError(f"{key}: the table has {len(places)} columns named {name!r}; rename all but one.")
-    if not header:
-        raise StudyError("data.path: the file is empty.")
-    if len(header) == 1:
-        raise StudyError(
-            f"data.path: the file reads as the one column {header[0][:80]!r}. Each row must have the same "
-            "number of cells, with quotes around any cell that holds the separator."
-        )
-    raise StudyError(f"{key}: the table has no column {name!r}. {suggest(name, filter(None, header))}")
+def _trimmed(batch: pl.DataFrame) -> pl.DataFrame:
+    # Most columns need nothing, which one search through all their text shows.
+    joined = batch.select(cs.string().str.join("|"))
+    untidy = [c.name for c in joined if c.str.contains(r"[^ -~]|(^|\|)[ |]| \||[ |]$|^$").item()]
+    text = cs.by_name(untidy).str.replace_all(r"\p{Cc}+", " ").str.normalize("NFC")
+    return batch.with_columns(text.str.strip_chars().replace("", None))

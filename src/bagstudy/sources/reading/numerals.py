@@ -1,88 +1,144 @@
 """Which columns are numbers, however they are spelt. Where a spelling has two readings, the user decides."""
 
-from typing import Any
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from bagstudy.errors import StudyError
+from bagstudy.sources.reading.marks import LINE, STORED
 
 MISSING = ("na", "n/a", "#n/a", "nan", "null", "<na>")
 _SPACERS = " '’\u00a0\u202f"
 _LOOKS_NUMERIC = rf"^[^\p{{L}}\d]*\d[\d.,{_SPACERS}]*([eE][-+]?\d+)?[^\p{{L}}\d]*(\s\p{{L}}{{1,3}})?$"
 
 
-def without_missing(column: pl.Series, markers: list[Any]) -> pl.Series:
-    if column.dtype == pl.String:
-        words = [*MISSING, *(str(marker).lower() for marker in markers)]
-        return column.set(column.str.to_lowercase().is_in(words).fill_null(False), None)
-    if column.dtype.is_numeric() and not column.dtype.is_integer():
-        column = column.cast(pl.Float64).fill_nan(None)
-    return _without_numbers(column, markers) if column.dtype.is_numeric() else column
+class Notation(NamedTuple):
+    """How a file writes its values."""
+
+    decimal: str | None
+    missing: list[Any]
+    separator: str | None = None
 
 
-def _without_numbers(column: pl.Series, markers: list[Any]) -> pl.Series:
-    numbers = pl.Series([str(marker) for marker in markers], dtype=pl.String).cast(pl.Float64, strict=False)
-    return column.set(column.cast(pl.Float64).is_in(numbers.drop_nulls().to_list()).fill_null(False), None)
+def spelt(column: pl.Series) -> pl.Series:
+    """A column as the text that the file shows."""
+    text = column.cast(pl.String)
+    if column.dtype.is_float():
+        return text.str.strip_suffix(".0")
+    return text.str.strip_prefix(STORED) if text.str.starts_with(STORED).any() else text
 
 
-def _read(text: pl.Series, mark: str) -> pl.Series:
+def read(text: pl.Series, mark: str) -> pl.Series:
     """The numbers under one decimal mark, and null where the text is none."""
     thousands = f"[{',' if mark == '.' else '.'}{_SPACERS}]"
     whole = rf"(\d*|[1-9]\d{{0,2}}({thousands}\d{{3}})+)"
     signed = text.str.replace("^−", "-")
     valid = signed.str.contains(rf"^[-+]?{whole}([{mark}]\d*)?([eE][-+]?\d+)?$").fill_null(False)
-    plain = signed.str.replace_all(thousands, "").str.replace(",", ".", literal=True)
-    return plain.cast(pl.Float64, strict=False).set(~valid, None)
+    plain = signed.str.replace_all(thousands, "").str.replace(",", ".", literal=True).set(~valid, None)
+    return plain.fill_null(text.str.extract(f"^{STORED}(.*)")).cast(pl.Float64, strict=False)
 
 
-class Numbers:
-    """Reads the text columns of one table, whose clear columns settle the decimal mark for the rest."""
+class Values:
+    """Reads the columns of one table as text or numbers, with null for what is missing.
 
-    def __init__(self, table: pl.DataFrame, decimal: str | None, markers: list[Any]) -> None:
-        self.table, self.decimal, self.markers = table, decimal, markers
-        self.values = {
-            c.name: c.drop_nulls().unique(maintain_order=True) for c in table if c.dtype == pl.String
-        }
-        self.readings = {name: self._whole_readings(values) for name, values in self.values.items()}
-        self.evident = {next(iter(readings)) for readings in self.readings.values() if len(readings) == 1}
+    The columns named in `measured` are meant as numbers, and the clear ones settle the decimal mark.
+    """
 
-    def _whole_readings(self, values: pl.Series) -> dict[str, pl.Series]:
-        readings = {mark: _read(values, mark) for mark in self.decimal or ".,"}
-        return {mark: numbers for mark, numbers in readings.items() if not numbers.has_nulls()}
+    def __init__(self, table: pl.DataFrame, notation: Notation, measured: Iterable[str]) -> None:
+        self.table, self.notation, self.measured = table, notation, list(measured)
+        markers = [str(marker).lower() for marker in notation.missing]
+        self.words = [*MISSING, *markers]
+        self.markers = pl.Series(markers, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
+        self._readings: dict[str, tuple[pl.Series, dict[str, pl.Series]]] = {}
+
+    def text(self, name: str) -> pl.Series:
+        """The column as the file shows it. The marker -1 also stands for -1.0 and -1,0."""
+        text = spelt(self.table[name])
+        values = text.drop_nulls().unique()
+        plain = values.str.replace(",", ".").set(values.str.contains(r"^0\d"), None)
+        marked = plain.cast(pl.Float64, strict=False).is_in(self.markers.implode()).fill_null(False)
+        missing = values.filter(marked | values.str.to_lowercase().is_in(self.words))
+        return text.replace(missing, None) if len(missing) else text
 
     def or_text(self, name: str) -> pl.Series:
-        """The column as numbers if all of it is numbers, and otherwise as it is."""
+        """The column as numbers if all of it is numbers, and otherwise as text."""
         column = self.table[name]
-        if not self.readings.get(name):
-            return column
-        numbers = column.replace_strict(
-            self.values[name], self._reading(name), default=None, return_dtype=pl.Float64
-        )
-        return _without_numbers(numbers, self.markers)
+        if column.dtype != pl.String:
+            return self._without_markers(column.cast(pl.Float64))
+        return self._mapped(name, self._reading(name)) if self._whole(name) else self.text(name)
 
     def or_category(self, name: str) -> pl.Series:
         """As `or_text`, but a column that is mostly numbers does not pass as text."""
         column = self.or_text(name)
         if column.dtype == pl.String:
-            numeric = self.values[name].str.contains(_LOOKS_NUMERIC)
-            rows = column.is_in(self.values[name].filter(numeric).to_list())
-            if 2 * numeric.sum() >= len(numeric) or 2 * rows.sum() > column.count():
+            values = column.drop_nulls().unique()
+            numeric = values.filter(values.str.contains(_LOOKS_NUMERIC))
+            if 2 * len(numeric) >= len(values) or 2 * column.is_in(numeric.implode()).sum() > column.count():
                 raise self._refusal(name, f"; if they are categories, add {name!r} to data.categorical")
         return column
 
-    def only(self, name: str) -> pl.Series:
+    def or_booleans(self, name: str) -> pl.Series:
+        """As `or_text`, but a column of true and false is boolean."""
         column = self.or_text(name)
+        if column.dtype == pl.String and column.unique().str.to_lowercase().is_in(["true", "false"]).all():
+            return column.str.to_lowercase() == "true"
+        return column
+
+    def numbers(self, name: str) -> pl.Series:
+        column = self.or_booleans(name)
         if column.dtype == pl.String:
             raise self._refusal(name, "")
         return column.cast(pl.Float64)
 
+    def or_null(self, name: str) -> pl.Series:
+        """The cells that are numbers under the likeliest mark, and null for the others."""
+        if self.table[name].dtype != pl.String:
+            return self.or_text(name)
+        return self._mapped(name, self._likeliest(name))
+
+    def _without_markers(self, numbers: pl.Series) -> pl.Series:
+        return (numbers.replace(self.markers, None) if len(self.markers) else numbers).fill_nan(None)
+
+    def _mapped(self, name: str, numbers: pl.Series) -> pl.Series:
+        column, values = self.table[name], self._distinct(name)[0]
+        if values.cast(pl.Float64, strict=False).equals(numbers):  # a cast is quicker than a look-up
+            return self._without_markers(column.cast(pl.Float64, strict=False))
+        return self._without_markers(
+            column.replace_strict(values, numbers, default=None, return_dtype=pl.Float64)
+        )
+
+    def _distinct(self, name: str) -> tuple[pl.Series, dict[str, pl.Series]]:
+        """A text column's different values, and their numbers under each possible mark."""
+        if name not in self._readings:
+            values = self.table[name].drop_nulls().unique(maintain_order=True)
+            values = values.filter(~values.str.to_lowercase().is_in(self.words))
+            self._readings[name] = (
+                values,
+                {mark: read(values, mark) for mark in self.notation.decimal or ".,"},
+            )
+        return self._readings[name]
+
+    def _whole(self, name: str) -> dict[str, pl.Series]:
+        """The readings under which every value is a number."""
+        return {mark: numbers for mark, numbers in self._distinct(name)[1].items() if not numbers.has_nulls()}
+
+    @cached_property
+    def _evident(self) -> set[str]:
+        marks = (list(self._whole(name)) for name in self.measured if self.table[name].dtype == pl.String)
+        return {possible[0] for possible in marks if len(possible) == 1}
+
+    def _likeliest(self, name: str) -> pl.Series:
+        readings = self._distinct(name)[1]
+        return readings[min(readings, key=lambda m: (readings[m].null_count(), m not in self._evident))]
+
     def _reading(self, name: str) -> pl.Series:
-        readings, values = self.readings[name], self.values[name]
-        if len(readings) == 1 or readings["."].equals(readings[","]):
-            return next(iter(readings.values()))
-        if len(self.evident) == 1:
-            return readings[next(iter(self.evident))]
-        if not self.evident and values.str.contains(r"^[^.]*\.[^.]*$").all():  # all rounded to three places
+        values, readings = self._distinct(name)[0], self._whole(name)
+        if len(readings) == 1 or readings["."].equals(readings[","]) or len(self._evident) == 1:
+            return self._likeliest(name)
+        # Between commas, a column in which every value has three places was rounded to them.
+        if self.notation.separator == "," and not self._evident and values.str.contains(r"\.").all():
             return readings["."]
         at = (readings["."] != readings[","]).arg_true()[0]
         raise StudyError(
@@ -91,11 +147,10 @@ class Numbers:
         )
 
     def _refusal(self, name: str, otherwise: str) -> StudyError:
-        values = self.values[name]
-        likeliest = min((_read(values, mark) for mark in self.decimal or ".,"), key=pl.Series.null_count)
-        value = values.filter(likeliest.is_null())[0]
+        value = self._distinct(name)[0].filter(self._likeliest(name).is_null())[0]
+        line = self.table.filter(pl.col(name) == value)[0, LINE]
         return StudyError(
-            f"column {name!r} holds {value!r}, which does not read as a number. If it means missing, add it "
-            "to "
-            f"data.missing; if the decimal mark is another, set data.decimal; remove any unit{otherwise}."
+            f"column {name!r} holds {value!r} in line {line}, which does not read as a number. If it means "
+            "missing, add it to data.missing; if the decimal mark is another, set data.decimal; remove any "
+            f"unit{otherwise}."
         )

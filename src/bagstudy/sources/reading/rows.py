@@ -1,10 +1,9 @@
 """Which rows a study can use."""
 
-import numpy as np
 import polars as pl
 
 from bagstudy.errors import StudyError
-from bagstudy.sources.reading.files import ROW
+from bagstudy.sources.reading.marks import GROUP, ROW
 from bagstudy.study.formulas import quoted
 from bagstudy.study.schema import Data
 
@@ -23,14 +22,12 @@ def usable(table: pl.DataFrame, data: Data, group: list[str]) -> pl.DataFrame:
     if support := family.support:
         faults += [(support.excludes(y), support.fault, f"{response} {support.condition}")]
     if len(group) == 1:
-        faults += [(pl.col(group).is_null(), "no group", f"{quoted(group[0])} IS NOT NULL")]
+        faults += [(pl.col(GROUP).struct[0].is_null(), "no group", f"{quoted(group[0])} IS NOT NULL")]
     for name in (name for name, kind in table.schema.items() if kind.is_float()):
         condition = f"({quoted(name)} IS NULL OR ABS({quoted(name)}) < 1e100)"
         faults += [(pl.col(name).abs() >= 1e100, f"an infinite {name!r}", condition)]
     for fault, what, condition in faults:
         refuse(table.filter(fault)[ROW], what, condition, data.where)
-    if not family.has_classes:
-        _refuse_total(table, data)
     return table
 
 
@@ -45,16 +42,3 @@ def refuse(rows: pl.Series, what: str, condition: str, where: str | None) -> Non
         f"{count} {what} (row{'s' * (len(rows) > 1)} {first}, counted from below the header). "
         f"Correct the file, or leave them out with this line under data:\n  where: {line}"
     )
-
-
-def _refuse_total(table: pl.DataFrame, data: Data) -> None:
-    y = table[data.response].to_numpy()
-    if (
-        np.count_nonzero(y) > 5
-        and np.isclose(y[-1], y[:-1].sum(), rtol=1e-4)
-        and abs(y[-1]) > abs(y[:-1]).max()
-    ):
-        raise StudyError(
-            f"the last row ({table[-1, ROW]}) holds the total of {data.response!r}, not an observation. "
-            "Delete it, or leave it out with data.where."
-        )

@@ -1,17 +1,8 @@
 """Text that would silently mean something else than its writer thinks."""
 
-import re
-
 import polars as pl
 
 from bagstudy.errors import StudyError
-from bagstudy.study.formulas import quoted
-
-_OTHER_DATE = (  # 31/12/2024 or 31 Dec 2024; 2024/12/31; Dec 31, 2024
-    r"^(\d{1,2}[-/. ]+(\d{1,2}|\p{L}{3,})[-/., ]+\d{2,4}"
-    r"|\d{4}[/.]\d{1,2}[/.]\d{1,2}"
-    r"|\p{L}{3,}\.? \d{1,2},? \d{4})\b"
-)
 
 
 def refuse_twins(name: str, values: pl.Series, remedy: str = "") -> None:
@@ -30,23 +21,16 @@ def refuse_twins(name: str, values: pl.Series, remedy: str = "") -> None:
         )
 
 
-def check_condition(formula: str, column: pl.Series, key: str) -> None:
-    """A condition compares text letter by letter, which suits neither loose spelling nor most dates."""
-    values = column.drop_nulls().unique(maintain_order=True)
-    if re.search(r"(?i)\b(STRPTIME|LOWER|UPPER|ILIKE)\b", formula):
-        return
-    dates = values.filter(values.str.contains(_OTHER_DATE))
-    if len(dates) and re.search(r"(?i)<(?!>)|(?<!<)>|\bBETWEEN\b|'\d{4}-", formula):
+def refuse_merged(text: pl.Series, numbers: pl.Series, remedy: str) -> None:
+    """Codes such as 01234 and 1234 must not become one number."""
+    pairs = pl.DataFrame({"text": text, "number": numbers}).drop_nulls().unique().sort("number", "text")
+    merged = pairs.filter(pl.col("number").is_duplicated())["text"]
+    if len(merged):
         raise StudyError(
-            f"{key}: column {column.name!r} holds dates such as {dates[0]!r}, which do not sort as text. "
-            "Save them as "
-            f"2024-12-31, or name their format: STRPTIME({quoted(column.name)}, '%d/%m/%Y') >= DATE "
-            "'2024-12-31'."
+            f"column {text.name!r} holds both {merged[0]!r} and {merged[1]!r}, which are the same number. "
+            f"Spell them alike, or {remedy}."
         )
-    for text in re.findall(r"'([^']*)'", formula):
-        near = values.filter(values.str.to_lowercase() == text.lower())
-        refuse_twins(
-            column.name,
-            pl.concat([near, pl.Series([text])]),
-            f", or compare LOWER({quoted(column.name)}) in {key}",
-        )
+
+
+def has_leading_zeros(text: pl.Series) -> bool:
+    return text.dtype == pl.String and bool(text.str.contains(r"^0\d+$").any())

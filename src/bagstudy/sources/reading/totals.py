@@ -1,0 +1,68 @@
+"""Rows of totals, which would be fitted as if they were observations."""
+
+import numpy as np
+import polars as pl
+
+from bagstudy.errors import StudyError
+from bagstudy.sources.reading.marks import LABELLED, LINE, ROW
+from bagstudy.sources.reading.numerals import Values
+from bagstudy.study.schema import Data
+
+
+def refuse(values: Values, data: Data, used: pl.DataFrame) -> None:
+    """`values` has the whole file, since a total also covers the rows that `data.where` leaves out."""
+    table = values.table
+    names = [] if data.response_family.has_classes else filter(None, [data.response, data.exposure])
+    amounts = [values.or_null(name).fill_null(0).clip(-1e100, 1e100).to_numpy() for name in names]
+    gaps = table.select(pl.sum_horizontal(pl.col(data.features).is_null())).to_series().to_numpy()
+    sparse, labelled = gaps > np.median(gaps), table[LABELLED].to_numpy()
+    summary = _labelled_summaries(labelled, sparse, amounts)
+    if amounts:
+        summary |= _sums_above(amounts, sparse) | _sums_above([a[::-1] for a in amounts], sparse[::-1])[::-1]
+        summary |= _sums_of_the_rest(amounts)
+        blank = gaps == len(data.features)
+        if blank.sum() > 1 and _sums_between(blank, amounts[0]).mean() > 0.7:
+            summary |= blank
+    found = table.filter(summary).join(used, on=ROW, how="semi", maintain_order="left")
+    if len(found):
+        raise StudyError(
+            f"data.path: line {found[0, LINE]} (row {found[0, ROW]}) holds a total of {data.response!r} or "
+            "another summary, not an observation. Delete all such rows, or leave them out with data.where."
+        )
+
+
+def _labelled_summaries(labelled: np.ndarray, sparse: np.ndarray, amounts: list[np.ndarray]) -> np.ndarray:
+    """Total is also a kind of cover, so most rows with such a label must look like summaries too."""
+    if not labelled.any():
+        return labelled.copy()
+    rows = np.flatnonzero(labelled)
+    evidence = sparse[rows] | (rows == 0) | (rows == len(labelled) - 1)
+    if amounts:
+        evidence |= _sums_between(labelled, amounts[0])
+    return labelled & (evidence.mean() > 0.7)
+
+
+def _sums_between(marked: np.ndarray, amount: np.ndarray) -> np.ndarray:
+    """For each marked row, whether it is the sum of the rows up to the marked row before or after it."""
+    blocks = np.bincount(np.cumsum(marked), np.where(marked, 0, amount))
+    return _close(amount[marked], blocks[:-1]) | _close(amount[marked], blocks[1:])
+
+
+def _sums_above(amounts: list[np.ndarray], sparse: np.ndarray) -> np.ndarray:
+    """The rows that equal the sum of all before them, as a first subtotal does, and hardly by chance."""
+    y = amounts[0]
+    largest = np.r_[0, np.maximum.accumulate(np.abs(y))[:-1]] * (1 if y.min() >= 0 else 3)
+    terms = np.cumsum(y != 0) - 1
+    agree = [_close(amount, np.cumsum(amount) - amount) for amount in amounts]
+    telling = sparse | (np.abs(y) >= 100) | (y % 1 != 0) if len(amounts) == 1 else sparse | agree[1]
+    return agree[0] & (np.abs(y) > largest) & (terms >= np.where(telling, 5, 20))
+
+
+def _sums_of_the_rest(amounts: list[np.ndarray]) -> np.ndarray:
+    y = np.abs(amounts[0])
+    halves = np.all([_close(amount, amount.sum() - amount) for amount in amounts], axis=0)
+    return halves & (y == y.max()) & (np.count_nonzero(y) > (20 if len(amounts) == 1 else 5))
+
+
+def _close(total: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    return (np.abs(total - parts) <= 1e-4 * np.abs(total)) & (total != 0)
