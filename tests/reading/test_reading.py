@@ -99,6 +99,9 @@ def with_cell(column, value, row=4):
         .write_csv()
         .replace('"rims 17"" wide"', 'rims 17" wide'),
         CLEAN.with_columns(note=pl.when(pl.col("claims") > 0).then(1)).write_csv().replace(",\n", "\n"),
+        CLEAN.select(pl.int_range(7, 67).cast(pl.String), pl.all())
+        .write_csv(quote_style="non_numeric")
+        .removeprefix('"literal",'),
         CLEAN.with_columns(cover=pl.Series(["Total", "Partial"] * 30)).write_csv(),
     ],
     ids=lambda value: str(len(value)),
@@ -269,6 +272,12 @@ def test_lines_that_are_no_rows_are_counted(folder):
         (with_line(30, sums(CLEAN) + ",5,5,Île"), "line 30 .* total"),
         (with_line(32, sums(CLEAN[:30]) + ",,,"), "line 32 .* total"),
         (with_line(32, sums(CLEAN[20:30]) + ",,,Subtotal"), "line 32 .* total"),
+        (CLEAN.with_row_index("n").write_csv() + "60", "line 62 .* has 1 cells"),
+        (TEXT + "60,1,,,\n", "line 62 .* summary"),
+        (
+            CLEAN.with_row_index("n", 1).with_columns(x=1).write_csv().replace(",x", "", 1),
+            "line 2 .* 7 cells",
+        ),
         (TEXT + "1,0.5,100,40,Average\n", "line 62 .* summary"),
     ],
     ids=lambda value: value[:24],
@@ -276,6 +285,12 @@ def test_lines_that_are_no_rows_are_counted(folder):
 def test_any_other_line_stops_the_run_with_its_number(folder, content, message):
     with pytest.raises(StudyError, match=message):
         read(saved(content))
+
+
+def test_subtotals_of_small_groups_without_a_label(folder):
+    groups = [rows.write_csv(include_header=False) + sums(rows) + ",,,Île\n" for rows in CLEAN.iter_slices(3)]
+    with pytest.raises(StudyError, match=r"line 5 .* total"):
+        read(saved(LINES[0] + "".join(groups)))
 
 
 def test_a_total_is_found_among_the_chosen_rows_and_can_be_left_out(folder):
@@ -369,9 +384,14 @@ def test_an_error_cell_in_a_used_column_is_named(folder):
     assert np.isnan(read(path, missing=["#DIV/0!"]).sample.x[5, 1])
 
 
-def test_cells_merged_across_used_columns_are_refused(folder):
-    with pytest.raises(StudyError, match="AC9:AD9 are merged"):
-        read(workbook(lambda sheet: sheet.merge_range("AC9:AD9", 5)))
+@pytest.mark.parametrize("cells", ["AC9:AD9", "AA9:AA12"])
+def test_a_number_in_merged_cells_is_refused(folder, cells):
+    with pytest.raises(StudyError, match=f"{cells} are merged"):
+        read(workbook(lambda sheet: sheet.merge_range(cells, 5)))
+
+
+def test_notes_beside_a_table_are_not_its_rows(folder):
+    assert_clean(read(workbook(lambda sheet: sheet.write_row("AH63", ["Total", 31]))))
 
 
 def written(table, kind):
@@ -411,6 +431,8 @@ TYPED = CLEAN.with_columns(
         ("zone > 2", 30),
         ("post <> '01234'", 40),
         ("LEFT(post, 2) = '01'", 20),
+        ("COALESCE(post, '') = '01234'", 20),
+        ("answer || zone = 'yes3'", 15),
         ("policy = 9007199254740993", 15),
         ("policy IN (1, 9007199254740993)", 15),
         ("policy % 2 = 1", 30),
@@ -427,6 +449,7 @@ def test_a_condition_sees_values_as_what_they_are(folder, kind, where, rows):
         ("answer <> TRUE", "holds text, such as 'yes'"),
         ("post = 1234", "both '01234' and '1234'"),
         ("zone <> '3.0'", "holds '3', but not '3.0'"),
+        ("zone > '2'", "holds numbers"),
         ("day > '01/02/2024'", "do not sort as text"),
     ],
 )

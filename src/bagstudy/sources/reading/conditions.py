@@ -20,9 +20,13 @@ _OTHER_DATE = (  # 31/12/2024 or 31 Dec 2024; 2024/12/31 or 2024-7-1; Dec 31, 20
 )
 _TEXT_FUNCTIONS = (
     r"STRPTIME|DATE|LOWER|UPPER|LEFT|RIGHT|SUBSTR(ING)?|\w*LENGTH|[LR]?TRIM|REPLACE|STARTS_WITH|ENDS_WITH"
-    r"|STRPOS|SPLIT_PART|REGEXP_LIKE|CONCAT|[LR]PAD"
+    r"|STRPOS|SPLIT_PART|REGEXP_LIKE|[LR]PAD"
 )
-_AS_TEXT = r"(NOT\s+)?([IR]?LIKE|REGEXP)\b|!?~|\|\||(AS\s+|::)(TEXT|VARCHAR|STRING|CHAR)"
+_AS_TEXT = (
+    rf"\b({_TEXT_FUNCTIONS})\s*\(\s*COLUMN|\bCONCAT\w*\s*\([^()]*COLUMN|\|\|\s*COLUMN"
+    r"|\b(COALESCE|IFNULL|NULLIF)\s*\(\s*COLUMN\s*,\s*'|\bCASE\s+COLUMN\s+WHEN\s*'"
+    r"|COLUMN\s*((NOT\s+)?([IR]?LIKE|REGEXP)\b|!?~|\|\||(AS\s+|::)(TEXT|VARCHAR|STRING|CHAR))"
+)
 
 
 def holds(formula: str, values: Values, codes: Collection[str], key: str) -> pl.Series:
@@ -41,7 +45,7 @@ def holds(formula: str, values: Values, codes: Collection[str], key: str) -> pl.
 def _typed(formula: str, name: str, values: Values, is_code: bool, key: str) -> pl.Series:
     """Text in quotes or a text function asks for the column's text. Otherwise its values decide."""
     text, occurrence = values.text(name), formulas.occurrence(name)
-    if re.search(rf"(?i)\b({_TEXT_FUNCTIONS})\s*\(\s*{occurrence}|{occurrence}\s*({_AS_TEXT})", formula):
+    if re.search(_AS_TEXT.replace("COLUMN", occurrence), formula, re.IGNORECASE):
         return text
     comparisons = formulas.comparisons(formula, name)
     literals = [literal for comparison in comparisons for literal in formulas.literals(comparison)]
@@ -64,8 +68,13 @@ def _typed(formula: str, name: str, values: Values, is_code: bool, key: str) -> 
             f"{key}: column {name!r} holds text, such as {odd!r}. Compare it with text in single quotes, or "
             "add any word that means missing to data.missing."
         )
-    if column.dtype.is_numeric() and words and spelling.has_leading_zeros(distinct):
-        return text
+    if column.dtype.is_numeric() and words:
+        if len({len(code) for code in (*distinct, *words)}) == 1 or not len(distinct):
+            return text  # codes of one length sort alike as text and as numbers
+        raise StudyError(
+            f"{key}: column {name!r} holds numbers, such as {distinct[0]}. Compare it with a number, not "
+            f"with the text {words[0]!r}."
+        )
     if column.dtype.is_numeric() and not ordered and (is_code or spelling.has_leading_zeros(distinct)):
         named = pl.Series(literals, dtype=pl.String).cast(pl.Float64, strict=False).implode()
         asked = column.cast(pl.Float64).is_in(named)

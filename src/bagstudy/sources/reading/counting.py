@@ -17,7 +17,7 @@ def check_counts(name: str, counts: np.ndarray, sample: Sample, trained: np.ndar
         sign = f"it holds {fractions[0]:.10g}"
     elif zeros >= max(5, 3 * few, len(y) / 50) and positive >= max(5, 5 * few):
         sign = "it is often 0, but seldom 1 or 2"
-    elif np.median(y) >= 200 and _scatter(sample.take(trained & (sample.y > 0))) > 0.6:
+    elif np.median(y) >= 500 and _scatter(sample.take(trained & (sample.y > 0))) > 0.6:
         sign = "it varies far more between like rows than counts of its size do"
     else:
         return

@@ -74,7 +74,7 @@ def _modelled(data: Data) -> list[str]:
 
 
 def _wanted(data: Data, group: Sequence[str], holdout: str | None) -> dict[str, str]:
-    named = {
+    named: dict[str, Sequence[str | None]] = {
         "data.response": [data.response],
         "data.exposure": [data.exposure],
         "data.features": data.features,

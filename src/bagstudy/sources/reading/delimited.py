@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import TextIO
 
@@ -51,20 +51,26 @@ def layout(stream: TextIO, wanted: Collection[str]) -> Layout:
     """The header is the first line that holds the most wanted names, and the separator is what parts them."""
     head = list(islice(stream, headers.HEAD)) or [""]
 
-    def likeness(candidate: tuple[int, str]) -> tuple[int, int, bool, int]:
-        at, separator = candidate
-        cells = _first(head[at : at + 10], separator)  # names may hold line breaks
+    best, at, separator = (0, 0, False, 0), 0, ","
+    for line, mark in product(range(len(head)), SEPARATORS):
+        cells = _first(head[line : line + 10], mark)  # names may hold line breaks
         matches, filled = headers.likeness(cells, wanted)
-        return matches, filled * (separator != " "), separator != " ", -"".join(cells).count("\n")
-
-    at, separator = max(((at, mark) for at in range(len(head)) for mark in SEPARATORS), key=likeness)
+        # Any sentence parts at its spaces, so spaces count last.
+        likeness = matches, filled * (mark != " "), mark != " ", -"".join(cells).count("\n")
+        if likeness > best:
+            best, at, separator = likeness, line, mark
+        if best == (len(headers.folded(wanted)), 0, True, 0):
+            break
     above = [_first([text], separator) for text in head[:at]]
     header = _first(head[at : at + 10], separator)
     start = at + 1 + "".join(header).count("\n")
     below = _batches(
         chain(head[start:], stream), separator, start + 1, 1 + _BATCH_CELLS // max(1, len(header))
     )
-    return Layout(above, header, below, separator)
+    quoted_numbers = re.match(
+        rf'"\d+"([{separator}]"[^"]*")*[{separator}][^"]', "".join(head[start : start + 1])
+    )
+    return Layout(above, header, below, separator, bool(quoted_numbers))
 
 
 def _records(text: Iterable[str], separator: str) -> Iterator[list[str]]:

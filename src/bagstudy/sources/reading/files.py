@@ -116,9 +116,11 @@ def _parquet(path: Path, wanted: Mapping[str, str], most_rows: int) -> Cells:
         if kinds[at].is_nested() or kinds[at] in (pl.Binary, pl.Object):
             raise StudyError(f"{wanted[name]}: column {name!r} holds {kinds[at]}, not numbers or text.")
     _check_size(scan.select(pl.len()).collect().item(), most_rows)
-    numbered = scan.select(pl.nth(at).alias(name) for name, at in places.items()).with_row_index(ROW, 1)
+    empty, columns = pl.all_horizontal(pl.all().is_null()), (pl.nth(at).alias(n) for n, at in places.items())
+    counts = Counter(empty_lines=scan.select(empty.sum()).collect().item())
+    numbered = scan.select(*columns, empty.alias("\0")).with_row_index(ROW, 1).remove(pl.col("\0")).drop("\0")
     batches = numbered.with_columns(pl.col(ROW).alias(LINE), pl.lit(False).alias(LABELLED)).collect_batches()
-    return Cells(header, places, (_trimmed(_as_in_text(batch)) for batch in batches))
+    return Cells(header, places, (_trimmed(_as_in_text(batch)) for batch in batches), counts=counts)
 
 
 def _as_in_text(batch: pl.DataFrame) -> pl.DataFrame:

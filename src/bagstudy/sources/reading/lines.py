@@ -26,6 +26,7 @@ class Layout(NamedTuple):
     header: list[str]
     below: Iterator[pl.DataFrame]  # batches of `LINE` and "text": the cells with `JOINT` between, or null
     separator: str | None = None  # None for a sheet
+    quoted_numbers: bool = False  # whether the first row starts with a number in quotes, and has others bare
 
 
 def refusal(line: int, cells: list[str], fault: str, remedy: str) -> StudyError:
@@ -41,10 +42,11 @@ def rows(layout: Layout, places: dict[str, int], counts: Counter[str]) -> Iterat
     shape = _Shape(layout, sample, places)
     for line, cells in enumerate(layout.above, start=1):
         filled = _filled(cells)
-        if len(filled) >= max(3, 0.75 * shape.named) and sum(map(bool, map(is_number, filled))) > 1:
+        if len(filled) >= max(3, 0.75 * shape.size) and sum(map(bool, map(is_number, filled))) > 1:
             raise refusal(line, cells, "reads like a row, but stands above the header", "Move or delete it.")
         counts["title_lines" if filled else "empty_lines"] += 1
-    footer, numbered = [], 0  # the notes since the last row are the footer, unless another row follows
+    footer: list[pl.DataFrame] = []  # the notes since the last row, unless another row follows
+    numbered = 0
     for lines in chain([first], layout.below):
         number = pl.col("text").is_not_null().cum_sum().cast(pl.Int64) + numbered
         batch = lines.with_columns(number.alias(ROW), cells=pl.col("text").fill_null("").str.split(JOINT))
@@ -68,33 +70,37 @@ def _cell(at: int) -> pl.Expr:
     return pl.col("cells").list.get(at, null_on_oob=True)
 
 
+def _has_row_names(sample: list[list[str]], layout: Layout) -> bool:
+    """R writes one name fewer than there are cells, and starts each row with its name, mostly in quotes."""
+    names = [cells[0] for cells in sample]
+    if not all(cells[-1] for cells in sample) or len(set(names)) < len(names):
+        return False
+    counted = names == [str(at + 1) for at in range(len(names))]
+    return layout.quoted_numbers or (counted and layout.separator in (" ", "\t"))
+
+
 class _Shape:
     """What a row looks like, by the header and the first lines below it."""
 
     def __init__(self, layout: Layout, sample: list[list[str]], places: dict[str, int]) -> None:
         self.header, self.separator = layout.header, layout.separator
         self.named = max(at for at, cell in enumerate(self.header) if cell.strip()) + 1
+        self.size = len(_filled(self.header))  # without the unnamed columns
         widths = Counter(len(cells) for cells in sample if len(cells) >= self.named and _filled(cells))
         self.width = max(widths, key=widths.__getitem__, default=self.named)
         full = [cells for cells in sample if len(cells) == self.width and _filled(cells)]
         if self.width > len(self.header) and 2 * len(full) < sum(map(bool, map(_filled, sample))):
             self.width, full = len(self.header), []
-        row_names = self.width == len(self.header) + 1 and self._has_row_names(full)
+        row_names = self.width == len(self.header) + 1 and _has_row_names(full, layout)
         if row_names:
             self.header, self.named = ["", *self.header], self.named + 1
         self.places = {name: at + row_names for name, at in places.items()}
         self.names = headers.folded(self.header[at] for at in self.places.values())
         self.numeric = [at for at in self.places.values() if any(is_number(cells[at]) for cells in full)]
+        self.numbered = bool(full) and all(is_number(cells[0]) for cells in full[:5])
         # A line that starts with # is a comment, unless the first column holds text like that.
         self.commented = 10 * sum(cells[0].startswith("#") for cells in full) <= len(full)
         self.short, self.first_short, self.ends_empty = 0, (0, [""]), False
-
-    def _has_row_names(self, sample: list[list[str]]) -> bool:
-        """R writes one name fewer than there are cells, and starts each row with its number."""
-        names = [cells[0] for cells in sample]
-        if not all(cells[-1] for cells in sample) or len(set(names)) < len(names):
-            return False
-        return self.separator == " " or names == [str(at + 1) for at in range(len(names))]
 
     def sort(self, batch: pl.DataFrame, counts: Counter[str]) -> pl.DataFrame:
         """Counts and drops the empty lines and repeated headers, and marks each other line as note or not."""
@@ -120,13 +126,14 @@ class _Shape:
             return "empty_lines"
         if self._is_comment(cells):
             return "note"
-        if not any(is_number(cells[at]) for at in self.places.values() if at < len(cells)):
+        telling = [*self.places.values(), *[0] * self.numbered]  # a number in one of these makes a row
+        if not any(is_number(cells[at]) for at in telling if at < len(cells)):
             if self.names <= headers.folded(cells):
                 if filled != _filled(self.header):
                     fault = "is a second header, with other columns"
                     raise refusal(line, cells, fault, "Keep one table, with one header, in the file.")
                 return "title_lines"
-            if len(filled) <= max(1, self.named // 3) or (len(cells) < self.width and self.numeric):
+            if len(filled) <= max(1, self.size // 3) or (len(cells) < self.width and self.numeric):
                 return "note"
         if len(cells) > self.width or "".join(cells[len(self.header) :]).strip():
             raise self._ragged(line, cells)
@@ -144,7 +151,9 @@ class _Shape:
             if len(cells) != self.width or self._is_comment(cells):
                 fault = "stands between the header and a row, but is no row"
                 raise refusal(line, cells, fault, "Delete it, or move it above the header.")
-        labelled = pl.col("text").str.contains(_LABEL).alias(LABELLED)
+        beside = self.width > self.named  # a sheet may have notes to the right of its table
+        text = pl.col("cells").list.head(self.named).list.join(JOINT) if beside else pl.col("text")
+        labelled = (text.str.contains(_LABEL) & ~text.str.contains("(?i)total loss")).alias(LABELLED)
         return batch.select(ROW, LINE, labelled, *(_cell(at).alias(name) for name, at in self.places.items()))
 
     def check_short_rows(self) -> None:

@@ -15,14 +15,14 @@ def refuse(values: Values, data: Data, used: pl.DataFrame) -> None:
     names = [] if data.response_family.has_classes else filter(None, [data.response, data.exposure])
     amounts = [values.or_null(name).fill_null(0).clip(-1e100, 1e100).to_numpy() for name in names]
     gaps = table.select(pl.sum_horizontal(pl.col(data.features).is_null())).to_series().to_numpy()
-    sparse, labelled = gaps > np.median(gaps), table[LABELLED].to_numpy()
-    summary = _labelled_summaries(labelled, sparse, amounts)
+    sparse = (gaps > np.median(gaps)) & (2 * gaps >= len(data.features))
+    summary = _labelled_summaries(table[LABELLED].to_numpy(), sparse, amounts)
+    # A count or an average below the table fills no feature, where other rows fill most.
+    summary[-1] |= gaps[-1] == len(data.features) > 1 and sparse.sum() == 1
     if amounts:
         summary |= _sums_above(amounts, sparse) | _sums_above([a[::-1] for a in amounts], sparse[::-1])[::-1]
         summary |= _sums_of_the_rest(amounts)
-        blank = gaps == len(data.features)
-        if blank.sum() > 1 and _sums_between(blank, amounts[0]).mean() > 0.7:
-            summary |= blank
+        summary |= _unlabelled_subtotals(sparse, amounts[-1])
     found = table.filter(summary).join(used, on=ROW, how="semi", maintain_order="left")
     if len(found):
         raise StudyError(
@@ -36,10 +36,16 @@ def _labelled_summaries(labelled: np.ndarray, sparse: np.ndarray, amounts: list[
     if not labelled.any():
         return labelled.copy()
     rows = np.flatnonzero(labelled)
-    evidence = sparse[rows] | (rows == 0) | (rows == len(labelled) - 1)
+    evidence = sparse[rows] | (rows == len(labelled) - 1)
     if amounts:
-        evidence |= _sums_between(labelled, amounts[0])
+        evidence |= _sums_between(labelled, amounts[-1])
     return labelled & (evidence.mean() > 0.7)
+
+
+def _unlabelled_subtotals(sparse: np.ndarray, amount: np.ndarray) -> np.ndarray:
+    """The rows that lack most features, if they are large and mostly the sums of the rows between them."""
+    large = sparse.sum() > 1 and np.abs(amount[sparse]).mean() > 2 * np.abs(amount[~sparse]).mean()
+    return sparse & (large and _sums_between(sparse, amount).mean() > 0.6)
 
 
 def _sums_between(marked: np.ndarray, amount: np.ndarray) -> np.ndarray:
@@ -51,7 +57,7 @@ def _sums_between(marked: np.ndarray, amount: np.ndarray) -> np.ndarray:
 def _sums_above(amounts: list[np.ndarray], sparse: np.ndarray) -> np.ndarray:
     """The rows that equal the sum of all before them, as a first subtotal does, and hardly by chance."""
     y = amounts[0]
-    largest = np.r_[0, np.maximum.accumulate(np.abs(y))[:-1]] * (1 if y.min() >= 0 else 3)
+    largest = np.r_[0, np.maximum.accumulate(np.abs(y))[:-1]] * _margin(y)
     terms = np.cumsum(y != 0) - 1
     agree = [_close(amount, np.cumsum(amount) - amount) for amount in amounts]
     telling = sparse | (np.abs(y) >= 100) | (y % 1 != 0) if len(amounts) == 1 else sparse | agree[1]
@@ -61,7 +67,16 @@ def _sums_above(amounts: list[np.ndarray], sparse: np.ndarray) -> np.ndarray:
 def _sums_of_the_rest(amounts: list[np.ndarray]) -> np.ndarray:
     y = np.abs(amounts[0])
     halves = np.all([_close(amount, amount.sum() - amount) for amount in amounts], axis=0)
-    return halves & (y == y.max()) & (np.count_nonzero(y) > (20 if len(amounts) == 1 else 5))
+    return (
+        halves
+        & (y > np.sort(y)[-2:][0] * _margin(amounts[0]))
+        & (np.count_nonzero(y) > (20 if len(amounts) == 1 else 5))
+    )
+
+
+def _margin(y: np.ndarray) -> int:
+    """How far a total must exceed its largest term. Terms of both signs often sum to one of them."""
+    return 1 if y.min() >= 0 else 3
 
 
 def _close(total: np.ndarray, parts: np.ndarray) -> np.ndarray:

@@ -28,22 +28,27 @@ def layout(path: Path, sheet: str | None, wanted: Collection[str]) -> Layout:
             f"data.sheet: {path.name} has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}"
         )
     parts = _parts(path)
-    best = (0, "", 0)
+    best = (0, "", 0, pl.DataFrame())
     for name in [sheet] if sheet else parts:
-        text = _load(book, name, "string").fill_null("").with_row_index("at")
-        top = text.filter(pl.any_horizontal(False, pl.exclude("at") != "")).head(headers.HEAD)
-        found = [(headers.likeness(cells, wanted)[0], name, at) for at, *cells in top.rows()]
+        text = _load(book, name, "string")
+        top = (
+            text.fill_null("")
+            .with_row_index("at")
+            .filter(pl.any_horizontal(False, pl.exclude("at") != ""))
+            .head(headers.HEAD)
+        )
+        found = [(headers.likeness(cells, wanted)[0], name, at, text) for at, *cells in top.rows()]
         best = max([best, *found], key=lambda candidate: candidate[0])
         if best[0] == len(headers.folded(wanted)):
             break
-    matches, name, at = best
+    matches, name, at, text = best
     if not matches:
         searched = f"sheet {sheet!r}" if sheet else "any sheet"
         raise StudyError(
             f"data.sheet: none of the columns {', '.join(wanted)} is in {searched} of {path.name}."
         )
     with zipfile.ZipFile(path) as archive:
-        cells = _with_errors_and_merges(_cells(book, name), archive.read(parts[name]), at, wanted)
+        cells = _with_errors_and_merges(_cells(book, name, text), archive.read(parts[name]), at, wanted)
     *above, header = ([cell or "" for cell in row] for row in cells.head(at + 1).rows())
     joined = cells.select(text=pl.concat_str(pl.all().fill_null(""), separator=JOINT))
     below = joined.with_row_index(LINE, 1).slice(at + 1).iter_slices(len(cells))
@@ -53,6 +58,8 @@ def layout(path: Path, sheet: str | None, wanted: Collection[str]) -> Layout:
 def _parts(path: Path) -> dict[str, str]:
     """Each worksheet's file inside the workbook's archive."""
     with zipfile.ZipFile(path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise zipfile.BadZipFile("it is a workbook of another format")
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/*")
     targets = {link.get("Id"): "xl/" + link.attrib["Target"].removeprefix("/xl/") for link in links}
@@ -72,14 +79,10 @@ def _load(
     return pl.DataFrame(sheet).rename({c.name: str(c.absolute_index) for c in sheet.selected_columns})
 
 
-def _cells(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
-    """As text, in which the cells that the sheet stores as numbers are marked and have all their digits."""
+def _cells(book: fastexcel.ExcelReader, name: str, text: pl.DataFrame) -> pl.DataFrame:
+    """The sheet's text, in which the cells that it stores as numbers are marked and have all their digits."""
     # Read as a float, the text "1.234" is a number too. Read as a boolean, only numbers and booleans are.
-    text, floats, booleans = (
-        _load(book, name, "string"),
-        _load(book, name, "float"),
-        _load(book, name, "boolean"),
-    )
+    floats, booleans = _load(book, name, "float"), _load(book, name, "boolean")
     spans = text.select(pl.all().str.contains(r"^(1899|1900)-\d\d-\d\d \d").fill_null(False))
     durations = _load(book, name, "duration") if any(column.any() for column in spans) else None
     columns = []
@@ -99,20 +102,28 @@ def _with_errors_and_merges(
     cells: pl.DataFrame, xml: bytes, header: int, wanted: Collection[str]
 ) -> pl.DataFrame:
     """fastexcel gives both as empty cells. An error becomes its text, and merged rows share their value."""
+    errors, merges = _ERROR.findall(xml) if b' t="e"' in xml else [], _MERGED.findall(xml)
+    if not errors and not merges:
+        return cells
     columns = {int(column.name): column.to_list() for column in cells}
-    for letters, row, error in _ERROR.findall(xml) if b' t="e"' in xml else []:
+    for letters, row, error in errors:
         columns[_index(letters)][int(row) - 1] = error.decode()
-    for letters, first, last_letters, last in _MERGED.findall(xml):
+    for letters, first, last_letters, last in merges:
         top, bottom, left = int(first) - 1, min(int(last), len(cells)), _index(letters)
         if top <= header or top >= bottom or left not in columns:
             continue
-        columns[left][top:bottom] = [columns[left][top]] * (bottom - top)
-        covered = [columns[at][header] or "" for at in columns if left < at <= _index(last_letters)]
-        others = any(column[top] for at, column in columns.items() if at != left)
-        if others and headers.folded(covered) & headers.folded(wanted):
+        value = columns[left][top]
+        columns[left][top:bottom] = [value] * (bottom - top)
+        # A label holds for each row that it covers. A number might be their sum, or belong to either column.
+        first_in_doubt = left if (value or "").startswith(STORED) and bottom > top + 1 else left + 1
+        in_doubt = [
+            columns[at][header] or "" for at in columns if first_in_doubt <= at <= _index(last_letters)
+        ]
+        is_row = any(column[top] for at, column in columns.items() if at != left)
+        if is_row and headers.folded(in_doubt) & headers.folded(wanted):
             raise StudyError(
-                f"data.path: the cells {(letters + first + b':' + last_letters + last).decode()} are merged "
-                "across columns. Unmerge them, and give each its own value."
+                f"data.path: the cells {(letters + first + b':' + last_letters + last).decode()} are merged. "
+                "Unmerge them, and give each its own value."
             )
     return pl.DataFrame([pl.Series(str(at), column, pl.String) for at, column in columns.items()])
 
