@@ -5,7 +5,7 @@ import io
 import polars as pl
 import polars.selectors as cs
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SIGNIFICANT_DIGITS = 10
 _FORMULA = r'(^|[;\t\r\n])([ "\u00a0\u3000]*[=+\-@＝＋－＠])'
 

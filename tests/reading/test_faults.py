@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bagstudy.errors import StudyError
-from bagstudy.sources.reading.datasets import read_dataset
+from bagstudy.sources.reading.coding import read_dataset
 from bagstudy.study.load import load_study
 
 FAULTS = Path(__file__).parent / "faults"

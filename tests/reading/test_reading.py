@@ -14,7 +14,7 @@ import pytest
 import xlsxwriter
 
 from bagstudy.errors import StudyError
-from bagstudy.sources.reading.datasets import read_dataset
+from bagstudy.sources.reading.coding import read_dataset
 from bagstudy.sources.reading.files import open_cells
 from bagstudy.study import limits
 from bagstudy.study.load import load_study, validate

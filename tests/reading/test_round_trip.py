@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from bagstudy.sources.reading.datasets import read_dataset
+from bagstudy.sources.reading.coding import read_dataset
 from bagstudy.study.load import validate
 
 LEVELS = ["01", "1", "1.1", "1.10", "Île", "a, b", "a;b", "a|b", 'the "x"', "true", "2024-01-01"]

@@ -31,6 +31,8 @@ use rule summarise as summarise_data with:
         summary=layout.summary("{study}"),
         estimates=layout.estimates("{study}"),
         predictions=layout.predictions("{study}"),
+        answer=layout.answer("{study}"),
+    threads: lambda w: local_cores() or 1
     wildcard_constraints:
         study=studies_that(predict=True),
 

@@ -8,7 +8,7 @@ from bagstudy.bagging import Resample, bag_sizes
 from bagstudy.evaluation.collectors.collector import Collected, Collector, Targets
 from bagstudy.evaluation.targets import Ensemble, Target
 from bagstudy.learners.learner import Job
-from bagstudy.learners.members import Constant, Fit, Members, StoredPredictions
+from bagstudy.learners.members import Constant, Failure, Fit, Members, PrunedTrees, StoredPredictions
 from bagstudy.sources.samples import Split, SplitId
 
 
@@ -35,8 +35,11 @@ def evaluate(job: Job, splits: Iterable[Split], fits: Fits, collectors: list[Col
         targets = {name: kept.get(name) or Target(job, split, name) for name in split.targets}
         interested = [collector for collector in collectors if split.id.purpose in collector.purposes]
         for ensemble in _ensembles(job, split, fits):
+            if isinstance(ensemble.members, Failure):
+                return Collected(collectors, ensemble.members.reason)
             for collector in interested:
-                collector.add(split, ensemble, targets)
+                if collector.takes_prunings or not isinstance(ensemble.members, PrunedTrees):
+                    collector.add(split, ensemble, targets)
     return Collected(collectors)
 
 

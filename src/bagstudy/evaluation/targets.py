@@ -1,7 +1,7 @@
 """Running the members of a bag on a target, and adding up their losses."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from bagstudy.averaging import growing_bag
 from bagstudy.bagging import Resample
 from bagstudy.families import Family, deviances
 from bagstudy.learners.learner import Job
-from bagstudy.learners.members import Chunk, Members
+from bagstudy.learners.members import Chunk, Members, Plain
+from bagstudy.sources.partition import BLOCKS
 from bagstudy.sources.samples import Split, TargetName
 
 PREDICTIONS_AT_ONCE = 2**20
@@ -31,6 +32,7 @@ class Judgement(NamedTuple):
     losses: dict[Family, np.ndarray]  # [BAG or MEMBER, stage, block]
     prediction: np.ndarray  # of the whole bag
     first: np.ndarray  # the prediction of its first member
+    first_half: np.ndarray  # and the mean of its first half, on a table
     floored: float  # how many rows an average member predicts at the floor
 
 
@@ -41,10 +43,10 @@ class Target:
         self.sample, self.family = split.targets[name], job.learner.family
         self.blocks = 1 if self.sample.blocks is None else int(self.sample.blocks[-1]) + 1
         self.floor = FLOOR * split.overall_mean if self.family.has_positive_mean else None
-        self.class_shares = None
+        self.class_shares, self.has_halves = None, split.truth is None
         if self.family.has_classes:
             self.class_shares = np.bincount(split.train.y.astype(int)) / len(split.train.y)
-        step = 256 * max(1, PREDICTIONS_AT_ONCE // job.bagging.trees // 256)
+        step = 256 * max(1, PREDICTIONS_AT_ONCE // max(job.bagging.trees, 4 * len(job.learner.variants)) // 256)
         self.chunks = [
             Chunk(name, self.sample, slice(i, i + step)) for i in range(0, len(self.sample.y), step)
         ]
@@ -52,7 +54,7 @@ class Target:
     def predictions(self, ensemble: Ensemble) -> Iterator[tuple[Chunk, np.ndarray]]:
         """Each chunk with its [member, row] predictions. All but the truth's are kept above zero."""
         for chunk in self.chunks:
-            predicted = ensemble.members.predict(chunk)
+            predicted = cast(Plain, ensemble.members).predict(chunk)
             if self.floor is not None and ensemble.name != "truth" and predicted.min() <= 0:
                 predicted[predicted <= 0] = self.floor
             yield chunk, predicted
@@ -60,7 +62,7 @@ class Target:
     def judge(self, ensemble: Ensemble, *more: Family) -> Judgement:
         """Under the loss of the study's family, and of any more families."""
         losses = {family: np.zeros((2, len(ensemble.sizes), self.blocks)) for family in (self.family, *more)}
-        bag, first, floored = np.empty(len(self.sample.y)), np.empty(len(self.sample.y)), 0.0
+        (bag, first, first_half), floored = np.empty((3, len(self.sample.y))), 0.0
         for chunk, members in self.predictions(ensemble):
             for family, totals in losses.items():
                 if family.has_classes:
@@ -70,9 +72,18 @@ class Target:
                         family.code, members, chunk.y, chunk.weight, chunk.blocks, ensemble.sizes, totals
                     )
             first[chunk.rows] = members[0]
+            if self.has_halves:
+                first_half[chunk.rows] = members[: max(1, len(members) // 2)].mean(axis=0)
             if self.floor is not None:
                 floored += np.count_nonzero(members == self.floor) / len(members)
-        return Judgement(losses, bag, first, floored)
+        return Judgement(losses, bag.copy(), first, first_half, floored)
+
+    def block_losses(self, rows: slice, predicted: np.ndarray) -> np.ndarray:
+        """From [..., row] predictions for these rows of a table to [..., block] sums of their losses."""
+        part = self.sample.take(rows)
+        if self.floor is not None and predicted.min() <= 0:
+            predicted = np.where(predicted > 0, predicted, self.floor)
+        return deviances.by_block(self.family.code, part.y, part.weight, np.asarray(part.blocks), predicted, BLOCKS)
 
     def _add_vote_losses(
         self, chunk: Chunk, members: np.ndarray, sizes: np.ndarray, totals: np.ndarray

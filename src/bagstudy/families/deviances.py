@@ -35,6 +35,23 @@ def each(family: int, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     return _each_loss(family, np.array(y, dtype=float), predictions).reshape(mu.shape)
 
 
+@jit
+def _add_by_block(family: int, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, totals: np.ndarray) -> None:
+    start = 0
+    while start < len(y):
+        stop = np.searchsorted(blocks, blocks[start], side="right")
+        for model in range(len(mu)):
+            totals[model, blocks[start]] += _total_loss(family, y[start:stop], weight[start:stop], mu[model, start:stop], 1)
+        start = stop
+
+
+def by_block(family: int, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, count: int) -> np.ndarray:
+    """The weighted losses of [..., row] predictions, summed into [..., block]. The blocks must ascend."""
+    flat = np.ascontiguousarray(mu).reshape(-1, len(y))
+    _add_by_block(family, y, weight, blocks, flat, totals := np.zeros((len(flat), count)))
+    return totals.reshape(*mu.shape[:-1], count)
+
+
 @jit(fastmath={"reassoc"})
 def _total_loss(family: int, y: np.ndarray, weight: np.ndarray, sums: np.ndarray, count: int) -> float:
     total, share = 0.0, 1.0 / count
@@ -88,4 +105,5 @@ def warm() -> None:
     """Compile the functions of this module."""
     one, index = np.ones(1), np.zeros(1, dtype=np.int64)
     each(NORMAL, one, one)
+    by_block(NORMAL, one, one, index, one, 1)
     add_bag_losses(NORMAL, np.ones((1, 1)), one, one, index, index + 1, np.zeros((2, 1, 1)))

@@ -43,6 +43,11 @@ class Learner(ABC):
         return f"{'rivals' if self.is_rival else 'learners'}.{self.name}"
 
     @property
+    def variants(self) -> list["Learner"]:
+        """The learners that its fits stand for. A search over prunings has many."""
+        return [self]
+
+    @property
     def compiled(self) -> Settings | None:
         """The settings of the compiled tree, if that is what does the fitting."""
         return None

@@ -67,7 +67,24 @@ class Constant(NamedTuple):
         return np.full((1, len(chunk.y)), self.value)
 
 
-Members = Trees | StoredPredictions | Constant
+class PrunedTrees(NamedTuple):
+    """Trees that were grown once, with all their prunings."""
+
+    prunings: tree.Prunings
+
+    def predict_stages(self, chunk: Chunk, stages: np.ndarray) -> np.ndarray:
+        """[stage, pruning, row]: the means of so many trees."""
+        return tree.predict_prunings(self.prunings, chunk.points, stages)
+
+
+class Failure(NamedTuple):
+    """In place of a built-in rival that could not be fitted."""
+
+    reason: str
+
+
+Plain = Trees | StoredPredictions | Constant  # each member has one prediction for each row
+Members = Plain | PrunedTrees | Failure
 
 
 class Fit(NamedTuple):

@@ -16,7 +16,7 @@ from bagstudy.study.schema import estimator_paths
 @dataclass(frozen=True)
 class NamedEstimator(Learner):
     path: str  # the class's import path
-    params: dict[str, Any]
+    params: dict[str, Any] = field(hash=False)
     folder: Path = field(repr=False)  # where its module may stand
 
     @property

@@ -1,23 +1,45 @@
 """Which learners a study file stands for."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from bagstudy.bagging import NO_BAGS
+from bagstudy.errors import StudyError, suggest
 from bagstudy.families import Family
-from bagstudy.learners.glm import Glm
-from bagstudy.learners.learner import Learner
+from bagstudy.learners.comparators import BUILT_IN, BuiltInRival, ColumnRival, EstimatorRival
+from bagstudy.learners.learner import Job, Learner
 from bagstudy.learners.named_estimator import NamedEstimator
+from bagstudy.learners.search import default_search
 from bagstudy.learners.trees import ClassificationTree, RegressionTree
-from bagstudy.study.schema import LearnerSpec
+from bagstudy.sources.source import Source
+from bagstudy.study.schema import DataStudy, LearnerSpec, RivalSpec, Study
 
-RIVALS = {"glm": Glm}  # that every study of a table is compared with
+
+def jobs(study: Study, source: Source, folder: Path) -> list[Job]:
+    """The candidates, and then any rivals. A user's own modules may stand in `folder`."""
+    if study.learners:
+        candidates = [Job(_candidate(*named, source.family, folder), study.bagging.bags) for named in study.learners.items()]
+    else:
+        candidates = default_search(source, study.bagging)
+    rivals = _rivals(study, source.family, folder) if isinstance(study, DataStudy) else ()
+    return candidates + [Job(rival, NO_BAGS) for rival in rivals]
 
 
-def candidate(name: str, spec: LearnerSpec, family: Family, folder: Path) -> Learner:
-    """`folder` is the study file's, where a user's own modules may stand."""
+def _candidate(name: str, spec: LearnerSpec, family: Family, folder: Path) -> Learner:
     if spec.estimator:
         return NamedEstimator(name, family, spec.estimator, spec.params, folder)
     return (ClassificationTree if family.has_classes else RegressionTree)(name, family, spec.tree)
 
 
-def rivals(family: Family) -> list[Learner]:
-    return [rival(name, family) for name, rival in RIVALS.items()]
+def _rivals(study: DataStudy, family: Family, folder: Path) -> Iterator[Learner]:
+    for name, spec in (dict.fromkeys(BUILT_IN, True) | study.rivals).items():
+        if not isinstance(spec, RivalSpec):
+            if name not in BUILT_IN:
+                raise StudyError(f"rivals.{name}: no such rival is built in. {suggest(name, BUILT_IN)}")
+            yield from [BuiltInRival(name, family)] * spec
+        elif spec.estimator:
+            yield EstimatorRival(name, family, spec.estimator, spec.params, folder)
+        elif family.has_classes:
+            raise StudyError(f"rivals.{name}.column: a column holds rates, which the {family.name} family does not predict.")
+        else:
+            yield ColumnRival(name, family, str(spec.column), list(study.rate_columns).index(f"rivals.{name}.column"))

@@ -1,37 +1,116 @@
-"""The answer of a study of a table: whether the chosen bag beats the chosen single model."""
+"""The answer of a study of a table: whether the bag beats the single model, and what beats the bag."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import Literal, NamedTuple
 
+from bagstudy.bagging import bag_sizes
+from bagstudy.learners.learner import Learner
+from bagstudy.learners.named_estimator import NamedEstimator
+from bagstudy.learners.trees import Tree
 from bagstudy.measures.case import TableCase
-from bagstudy.measures.estimate import Change, Estimate
-from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, GLM
+from bagstudy.measures.choices import Choice
+from bagstudy.measures.estimate import Estimate
+from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, Measures, Model, rival
+
+MARGINAL = 0.25  # a verdict is marginal if an interval's end is within this share of its half-width of zero
+ENOUGH = 0.9  # of the whole bag's gain over the best single model
+
+
+class Verdict(NamedTuple):
+    word: Literal["helps", "unclear", "hurts"]
+    is_marginal: bool
+    difference: Estimate  # the bag's error less the single model's
+    beats_constant: bool
+
+
+def verdict(measures: Measures) -> Verdict:
+    """On pure noise a bag beats a deep tree, so to help it must beat a constant too."""
+    single, constant = (measures[CHOSEN_BAG, f"validation_error_vs_{m.kind}"] for m in (CHOSEN_SINGLE, CONSTANT))
+
+    def word(widening: float) -> Literal["helps", "unclear", "hurts"]:
+        signs = [((each - each.value) * widening + each.value).sign() for each in (single, constant)]
+        return "helps" if signs == [-1, -1] else "hurts" if signs[0] > 0 else "unclear"
+
+    return Verdict(word(1), word(1 - MARGINAL) != word(1 + MARGINAL), single, constant.sign() < 0)
+
+
+class Standing(NamedTuple):
+    """One of the models that a user could take. Its errors include any allowance for choosing."""
+
+    name: str  # as `answer.json` gives it
+    model: Model
+    error: Estimate
+    gain: Estimate  # over the constant, as a share of the constant's error
+    lead: Estimate  # over the bag, as a share of the constant's error
+
+    @property
+    def sign(self) -> int:
+        """1 if it is clearly better than the bag, and −1 if it is clearly worse."""
+        return self.lead.sign()
+
+
+class Edge(NamedTuple):
+    setting: str
+    is_highest: bool
 
 
 class Answer(NamedTuple):
-    """Each change is the chosen bag's held-out error against another model's."""
-
-    difference: Estimate  # from the chosen single model
-    against_single: Change
-    against_constant: Change
-    against_glm: Change
-    added: float | None  # to the single model's gain over a constant, as a share of it, if both are clear
+    verdict: Verdict
+    standings: list[Standing]  # the lowest error first
+    enough: int | None  # the trees from which the bag keeps most of its gain, if it helps
 
     @property
-    def helps(self) -> bool:
-        """On pure noise a bag beats a deep tree, so it must beat a constant too."""
-        return self.against_single.sign < 0 and self.against_constant.sign < 0
+    def best(self) -> Standing:
+        return self.standings[0]
+
+    @property
+    def ahead(self) -> list[Standing]:
+        """The rivals that clearly beat the bag."""
+        return [each for each in self.standings if each.sign > 0 and each.model.kind in ("glm", "rival")]
+
+    def of(self, name: str) -> Standing:
+        return next(each for each in self.standings if each.name == name)
 
 
 def answer(case: TableCase) -> Answer:
-    bag, single, constant, glm = (
-        case.get(m, "validation_error") for m in (CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, GLM)
-    )
-    both_clear = (bag - single).sign() < 0 and (single - constant).sign() < 0
-    added = (single.value - bag.value) / (constant.value - single.value) if both_clear else None
-    return Answer(
-        bag - single,
-        Change.between(bag, single),
-        Change.between(bag, constant),
-        Change.between(bag, glm),
-        added,
-    )
+    models = {"constant": CONSTANT, "single": CHOSEN_SINGLE, "bag": CHOSEN_BAG}
+    models |= {learner.name: rival(learner.name) for learner in case.rivals}
+    errors = {model: case.get(model, "validation_error") for model in models.values()}
+    errors |= {name: errors[name] + choice.allowance for name, choice in case.choices.by_name.items()}
+    scale = errors[CONSTANT].value or 1.0
+    standings = [
+        Standing(name, model, errors[model], (errors[CONSTANT] - errors[model]) / scale, (errors[CHOSEN_BAG] - errors[model]) / scale)
+        for name, model in models.items()
+    ]
+    found = verdict(case.measures)
+    # Where errors are equal but for rounding, the simpler model stays first.
+    standings.sort(key=lambda each: -round(each.gain.value, 10))
+    return Answer(found, standings, _enough(case) if found.word == "helps" else None)
+
+
+def _enough(case: TableCase) -> int:
+    bag, sizes = case.choices.bag.model, bag_sizes(case.bagging.trees)
+    gains = [-case.get(bag._replace(trees=size), "validation_error_vs_chosen_single").value for size in sizes]
+    return min((size for at, size in enumerate(sizes) if min(gains[at:]) >= ENOUGH * gains[-1]), default=sizes[-1])
+
+
+def edges(case: TableCase, choice: Choice) -> Iterator[Edge]:
+    """The settings in which the chosen model has the lowest or the highest of several values tried."""
+    learners = {learner.name: learner for learner in case.learners}
+    grid = {model: _numbers(learners[str(model.learner)], model) for model in choice.tried}
+    for setting, value in grid[choice.model].items():
+        tried = {numbers[setting] for numbers in grid.values() if setting in numbers}
+        if len(tried) > 1 and value in (min(tried), max(tried)) and (setting, value) not in _BOUNDS:
+            yield Edge(setting, value == max(tried))
+
+
+_BOUNDS = {("min_samples_split", 2), ("min_samples_leaf", 1), ("cp", 0), ("max_depth", 1)}  # nothing lies beyond
+
+
+def _numbers(learner: Learner, model: Model) -> dict[str, float]:
+    values = learner.params if isinstance(learner, NamedEstimator) else {}
+    if isinstance(learner, Tree):
+        values = {field.name: getattr(learner.settings, field.name) for field in fields(learner.settings)}
+    numbers = {name: value for name, value in values.items() if type(value) in (int, float)}
+    return numbers | ({"resample size": -model.resample.rounded()[2]} if model.resample else {})

@@ -8,11 +8,12 @@ import polars as pl
 from bagstudy.bagging import Bagging, Resample
 from bagstudy.families import Family
 from bagstudy.learners.learner import Learner
-from bagstudy.measures.choices import Choice
+from bagstudy.measures.standings import Choices
+from bagstudy.measures.drift import Drift
 from bagstudy.measures.diagnostics import Diagnostics
 from bagstudy.measures.estimate import UNKNOWN, Estimate
 from bagstudy.measures.models import MEASURE_COLUMNS, MODEL_COLUMNS, Measures, Model
-from bagstudy.sources.samples import RowCounts
+from bagstudy.sources.dataset import RowCounts
 from bagstudy.sources.simulation import Simulation
 from bagstudy.sources.source import Source
 from bagstudy.sources.table_source import TableSource
@@ -85,11 +86,18 @@ class Groups(NamedTuple):
 @dataclass
 class TableCase(Case):
     source: TableSource
+    rivals: list[Learner]
+    failures: dict[str, str]  # why a built-in rival is left out, by its name
+    is_search: bool  # whether the learners are those of the default search
     counts: RowCounts
     held_out: int  # rows
     mean: float
     groups: Groups | None
-    choices: list[Choice]  # per fold
+    choices: Choices
+    half: int  # the training rows behind the variances
     diagnostics: Diagnostics
-    drawn: str | None  # the learner whose tree is outlined
-    outline: pl.DataFrame | None
+    drifts: list[Drift]
+    outline: pl.DataFrame | None  # of the chosen single model, if it is a tree
+
+    def learner_of(self, model: Model) -> Learner:
+        return next(learner for learner in self.learners if learner.name == model.learner)

@@ -1,31 +1,47 @@
-"""What each fold's inner split picks, without a look at the rows that the fold is judged on."""
+"""Choosing the model with the lowest error, and measuring how much that choosing flatters it."""
 
 from typing import NamedTuple
 
-from bagstudy.bagging import bag_sizes
-from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, Model
+import numpy as np
 
-ENOUGH = 0.9  # of the whole bag's gain over the best single model
+from bagstudy import streams
+from bagstudy.measures.fold_losses import FoldLosses
+from bagstudy.measures.models import Model
+
+DRAWS = 400
+_ROUNDING = 1e-10  # errors closer than this share of their size are equal, and the first model wins
 
 
 class Choice(NamedTuple):
-    single: Model
-    bag: Model
-    enough: int | None  # the trees from which the bag keeps most of its gain; None if it has none
-
-    @property
-    def picks(self) -> list[tuple[Model, Model]]:
-        """Each name in the result tables, with the model that it stands for in this fold."""
-        return [(CHOSEN_SINGLE, self.single), (CHOSEN_BAG, self.bag)]
+    model: Model
+    allowance: float  # by how much its error is too low, for having been chosen on the rows that judge it
+    tied: list[Model]  # the others that the rows cannot tell from it
+    tried: list[Model]
 
 
-def choose(errors: dict[Model, float], trees: int) -> Choice:
-    single = min((model for model in errors if model.kind == "single"), key=errors.__getitem__)
-    bag = min((model for model in errors if model.trees == trees), key=errors.__getitem__)
-    gain = errors[single] - errors[bag]
-    enough = None
-    for count in reversed(bag_sizes(trees)):
-        if gain <= 0 or errors[single] - errors[bag._replace(trees=count)] < ENOUGH * gain:
-            break
-        enough = count
-    return Choice(single, bag, enough)
+def choose(losses: FoldLosses, models: list[Model], prefix: str) -> Choice:
+    """Bags are compared as endless bags, since the noise of a few trees hides the merit of small resamples.
+
+    `prefix` is "inner_" where other rows choose than those that judge.
+    """
+    measure = f"{prefix}limit_validation_error"
+    if (models[0], measure) not in losses.sums:
+        measure = f"{prefix}validation_error"
+    sums, counts = np.array([losses.by_repeat(model, measure).sum(axis=0) for model in models]).swapaxes(0, 1)
+    totals = sums.sum(axis=1)
+    best = int(np.argmax(totals <= totals.min() + _ROUNDING * abs(totals.min())))
+    error = losses.mean(models[best], measure)
+    tied = [model for model in models if model != models[best] and not (losses.mean(model, measure) - error).sign()]
+    return Choice(models[best], 0.0 if prefix else _allowance(sums - sums[best], counts[0]), tied, models)
+
+
+def _allowance(excess: np.ndarray, counts: np.ndarray) -> float:
+    """The bootstrap bias correction of Tsamardinos, Greasidou and Borboudakis (2018).
+
+    Choose again on a bootstrap sample of the blocks, and judge that pick on the blocks left out. The allowance
+    is the mean of its error there, less that of the real choice. `excess` is [model, block], above that choice.
+    """
+    excess, counts = excess[:, counts > 0], counts[counts > 0]
+    weights = streams.generator("allowance").multinomial(len(counts), np.full(len(counts), 1 / len(counts)), DRAWS)
+    picks, left_out = np.einsum("db,mb->dm", weights.astype(float), excess).argmin(axis=1), weights == 0
+    return max(0.0, float(np.sum(excess[picks] * left_out) / max(1, np.sum(counts * left_out))))

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy import sparse
 
-FEWEST_ROWS = 10
+from bagstudy.sources.samples import FEWEST_ROWS
+
 _ROUNDING = 1e-8
 
 

@@ -45,6 +45,15 @@ class Estimate:
             float(value), {source: (sums - value * counts) / total * math.sqrt(clusters / (clusters - 1))}
         )
 
+    @classmethod
+    def over_repeats(cls, repeats: "list[Estimate]") -> "Estimate":
+        """The mean of estimates from the same rows, dealt into folds afresh each time.
+
+        Its variance is the mean of theirs. They share their rows, so it does not fall with their number.
+        """
+        noise = {source: np.array([each.noise[source] for each in repeats]) / math.sqrt(len(repeats)) for source in repeats[0].noise}
+        return cls(sum(each.value for each in repeats) / len(repeats), noise)
+
     def __reduce__(self) -> tuple[type, tuple]:
         return Estimate, (self.value, self.noise)  # a summary has many, and the default is slow
 
@@ -58,7 +67,7 @@ class Estimate:
         variances = self._variances()
         if not (total := sum(variances)) > 0:
             return math.inf
-        units = [int(np.count_nonzero(shares)) for shares in self.noise.values()]
+        units = [int(np.count_nonzero(np.atleast_2d(shares).any(axis=0))) for shares in self.noise.values()]
         return 1 / sum((v / total) ** 2 / max(n - 1, 1) for v, n in zip(variances, units, strict=True))
 
     def interval(self, comparisons: int = 1) -> tuple[float, float]:
@@ -115,7 +124,7 @@ class Estimate:
         return Estimate(value, noise)
 
     def _variances(self) -> list[float]:
-        return [float(shares @ shares) for shares in self.noise.values()]
+        return [float(np.vdot(shares, shares)) for shares in self.noise.values()]
 
 
 UNKNOWN = Estimate(math.nan, {"unknown": np.array([math.nan])})

@@ -8,7 +8,7 @@ from bagstudy.bagging import Resample
 from bagstudy.measures.estimate import Estimate
 
 ModelKind = Literal[
-    "truth", "constant", "single", "member", "bagged", "independent", "glm", "chosen_single", "chosen_bag"
+    "truth", "constant", "single", "member", "bagged", "independent", "glm", "rival", "chosen_single", "chosen_bag"
 ]
 MODEL_COLUMNS = {
     "learner": pl.String,
@@ -34,10 +34,14 @@ class Model(NamedTuple):
 
 
 TRUTH, CONSTANT, GLM = Model(None, "truth"), Model(None, "constant"), Model(None, "glm")
-# What each fold's inner split picked, judged on that fold.
+# The single model and the bag that a study of a table picks.
 CHOSEN_SINGLE, CHOSEN_BAG = Model(None, "chosen_single"), Model(None, "chosen_bag")
 
 Measures = dict[tuple[Model, str], Estimate]
+
+
+def rival(name: str) -> Model:
+    return GLM if name == GLM.kind else Model(name, "rival")
 
 
 def differences(measures: Measures, names: tuple[str, ...]) -> Measures:

@@ -7,6 +7,7 @@ from bagstudy import storage, tree
 from bagstudy.evaluation.collectors import AGGREGATE, SCORE
 from bagstudy.evaluation.collectors.collector import Collector
 from bagstudy.evaluation.loop import Fits, evaluate
+from bagstudy.evaluation.refits import bag_fits, single_fits
 from bagstudy.families import deviances
 from bagstudy.learners.members import Fit
 from bagstudy.pipeline import layout, runner, specs
@@ -41,20 +42,12 @@ def compile_kernels(key: str) -> None:
 
 def fit_single(key: str, batch: str) -> None:
     work = _Batch(key, batch)
-    fits = (Fit(split.id, None, work.job.learner.fitter(split, 1).single()) for split in work.splits)
-    storage.write_records(work.file("single"), fits)
+    storage.write_records(work.file("single"), single_fits(work.job, work.splits, runner.threads()))
 
 
 def fit_bootstrap(key: str, batch: str) -> None:
     work = _Batch(key, batch)
-
-    def fits() -> Iterator[Fit]:
-        for split in filter(work.job.resamples_of, work.splits):
-            fitter = work.job.learner.fitter(split, runner.threads())
-            for resample in work.job.resamples_of(split):
-                yield Fit(split.id, resample, fitter.members(resample, work.job.bagging.trees))
-
-    storage.write_records(work.file("members"), fits())
+    storage.write_records(work.file("members"), bag_fits(work.job, work.splits, runner.threads()))
 
 
 def aggregate(key: str, batch: str) -> None:

@@ -53,6 +53,10 @@ def predictions(study: str) -> Path:
     return RESULTS / study / "predictions.parquet"
 
 
+def answer(study: str) -> Path:
+    return RESULTS / study / "answer.json"
+
+
 def summary(study: str) -> Path:
     return STUDIES / study / "summary"
 

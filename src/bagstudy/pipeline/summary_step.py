@@ -10,7 +10,8 @@ from bagstudy.learners.learner import Job
 from bagstudy.measures.case import Case
 from bagstudy.measures.simulated_case import simulated_case
 from bagstudy.measures.table_case import table_case
-from bagstudy.pipeline import layout, ownership, specs
+from bagstudy.pipeline import layout, ownership, runner, specs
+from bagstudy.measures.answer_file import answer_file
 from bagstudy.pipeline.specs import SummarySpec
 from bagstudy.sources.simulation import Simulation
 from bagstudy.sources.table_source import TableSource
@@ -18,7 +19,8 @@ from bagstudy.sources.table_source import TableSource
 
 def summarise(key: str) -> None:
     spec: SummarySpec = specs.read(key)
-    ownership.withdraw(layout.predictions(spec.study))  # the study may have been one of a table before
+    for path in (layout.predictions(spec.study), layout.answer(spec.study)):
+        ownership.withdraw(path)  # the study may have been one of a table before
     cases: list[Case] = []
     for source, jobs in spec.sources:
         results = (_collected(job, spec.units) for job in jobs)
@@ -27,7 +29,8 @@ def summarise(key: str) -> None:
                 cases.append(simulated_case(source, results, spec.halves))
             case TableSource():
                 partition = storage.load(layout.TABLES / specs.read(jobs[0]).rows)
-                case, predictions = table_case(source, partition, list(results))
+                case, predictions = table_case(source, partition, list(results), runner.threads())
+                ownership.publish(layout.answer(spec.study), answer_file(case))
                 ownership.publish(layout.predictions(spec.study), result_tables.parquet(predictions))
                 cases.append(case)
     storage.save(layout.summary(spec.study), cases)

@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 
 from bagstudy import storage, streams
-from bagstudy.sources.samples import Dataset, Sample, Split, SplitId, Splitter, TargetName
+from bagstudy.sources.dataset import Dataset
+from bagstudy.sources.samples import Sample, Split, SplitId, Splitter, TargetName
 
 BLOCKS = 1000  # standard errors come from this many random blocks of whole groups, or from fewer groups
-INNER_PARTS = 5  # one part of the training rows is set aside to make choices on
 
 
 def load_dataset(path: Path) -> Dataset:
@@ -27,49 +27,49 @@ class Partition(Splitter):
     seed: int
     order: np.ndarray  # the dataset's rows, sorted by block. All else is in this order
     blocks: np.ndarray
-    members: np.ndarray  # [fold, training or held out]: a bit per row
+    folds: dict[SplitId, np.ndarray]  # [training or held out]: a bit per row
 
     @classmethod
-    def of(
-        cls, path: Path, sample: Sample, folds: Iterable[tuple[np.ndarray, np.ndarray]], seed: int
-    ) -> Self:
+    def of(cls, path: Path, sample: Sample, folds: Iterable[tuple[SplitId, np.ndarray, np.ndarray]], seed: int) -> Self:
         rows, units = len(sample.y), sample.units
-        bits = np.array([[np.packbits(np.bincount(side, minlength=rows)) for side in fold] for fold in folds])
+        bits = {name: np.packbits([np.bincount(side, minlength=rows) > 0 for side in sides], axis=1) for name, *sides in folds}
+        judged = np.bitwise_or.reduce([sides[1] for name, sides in bits.items() if name.purpose == "main"])
         # Held-out groups come first, so that they have a block each for as long as the blocks last.
-        held = np.bincount(units, np.unpackbits(np.bitwise_or.reduce(bits[:, 1]), count=rows)) > 0
+        held = np.bincount(units, np.unpackbits(judged, count=rows)) > 0
         ranks = np.argsort(np.lexsort((streams.generator(seed, "blocks").random(len(held)), ~held)))
         blocks = (ranks % BLOCKS)[units]
         order = np.argsort(blocks, kind="stable")
-        members = np.array([np.packbits(np.unpackbits(fold, axis=1)[:, order], axis=1) for fold in bits])
-        return cls(path, seed, order, blocks[order], members)
+        bits = {name: np.packbits(np.unpackbits(sides, axis=1)[:, order], axis=1) for name, sides in bits.items()}
+        return cls(path, seed, order, blocks[order], bits)
 
     @cached_property
     def dataset(self) -> Dataset:
         """With its rows sorted by block."""
-        read = load_dataset(self.path)
-        sample = read.sample.take(self.order)._replace(blocks=self.blocks)
-        return read._replace(sample=sample, rows=read.rows[self.order], held_out=None)
+        dataset = load_dataset(self.path).take(self.order)
+        return dataset._replace(sample=dataset.sample._replace(blocks=self.blocks))
 
-    def rows(self, fold: int) -> tuple[np.ndarray, np.ndarray]:
+    @property
+    def reported(self) -> list[SplitId]:
+        """The folds that give each held-out row its one prediction: the main ones of the first repeat."""
+        return [name for name in self.folds if name.is_reported]
+
+    @property
+    def choosing(self) -> list[SplitId]:
+        """The folds on which models are chosen: the inner ones, if there are any."""
+        return [name for name in self.folds if name.purpose == "inner"] or list(self.folds)
+
+    def rows(self, name: SplitId) -> tuple[np.ndarray, np.ndarray]:
         """The indices of a fold's training rows and of its held-out rows."""
-        training, held_out = np.unpackbits(self.members[fold], axis=1)
+        training, held_out = np.unpackbits(self.folds[name], axis=1)
         return np.flatnonzero(training), np.flatnonzero(held_out)
 
     def splits(self, batch: range, stored: Iterator[Split]) -> Iterator[Split]:
-        """For each fold its training set, and then its inner split."""
-        sample = self.dataset.sample
-        levels = np.array([len(levels) for levels in self.dataset.levels.values()], dtype=np.int64)
-        for fold in batch:
-            train, held_out = map(sample.subset, self.rows(fold))
-            targets: dict[TargetName, Sample] = {"validation": held_out, "training": train}
-            yield Split(SplitId(fold), (self.seed, "fold", fold), levels, train, targets, _typical(train))
-            stream = (self.seed, "inner", fold)
-            part = train.deal(INNER_PARTS, streams.generator(*stream))
-            rest, aside = (train.subset(np.flatnonzero((part == part[0]) == side)) for side in (False, True))
-            targets = {"validation": aside, "held_out": held_out}
-            yield Split(SplitId(fold, "inner"), stream, levels, rest, targets, _typical(rest))
+        return map(self.split, list(self.folds)[batch.start : batch.stop])
 
-
-def _typical(train: Sample) -> float:
-    """The mean response of the training rows alone. Without any claim, it is the rate of one claim."""
-    return train.mean or 1 / float(train.weight.sum())
+    def split(self, name: SplitId) -> Split:
+        train, held_out = map(self.dataset.sample.subset, self.rows(name))
+        targets: dict[TargetName, Sample] = {"validation": held_out}
+        if name.is_reported:
+            targets["training"] = train
+        stream = (self.seed, "fold" if name.purpose == "main" else name.purpose, name.number, *[name.repeat] * bool(name.repeat))
+        return Split(name, stream, self.dataset.encoding.level_counts, train, targets, train.typical)

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+FEWEST_ROWS = 10  # that any number in a report describes
+
 
 class Sample(NamedTuple):
     x: np.ndarray  # [rows, features]; categories are coded 0, 1, …; NaN is missing
@@ -14,6 +16,7 @@ class Sample(NamedTuple):
     copies: np.ndarray | None = None  # how many identical rows each row stands for
     groups: np.ndarray | None = None  # rows with one code are drawn together
     blocks: np.ndarray | None = None  # losses are summed per block; codes ascend
+    rates: np.ndarray | None = None  # [rows, rivals]: predictions that the table already holds
 
     @property
     def size(self) -> int:
@@ -27,6 +30,11 @@ class Sample(NamedTuple):
     @property
     def mean(self) -> float:
         return float(np.average(self.y, weights=self.weight))
+
+    @property
+    def typical(self) -> float:
+        """The mean response. Without any claim, it is the rate of one claim."""
+        return self.mean or 1 / float(self.weight.sum())
 
     @property
     def units(self) -> np.ndarray:
@@ -63,18 +71,25 @@ class Sample(NamedTuple):
         return Sample._make(None if column is None else column[rows] for column in self)
 
 
-TargetName = Literal["training", "validation", "held_out", "points", "profile"]
+TargetName = Literal["training", "validation", "points", "profile"]
+Purpose = Literal["main", "inner", "infinite"]
 
 
 class SplitId(NamedTuple):
     """Which training set of a source this is.
 
-    An `inner` split sets part of a fold's training rows aside to make choices on. The `infinite` one is the
-    very large sample behind estimation bias.
+    Models are judged on `main` splits. `inner` ones cross-validate inside the training rows, to choose a
+    model. The `infinite` one is the very large sample behind estimation bias.
     """
 
     number: int  # the replicate or the fold, from 0
-    purpose: Literal["main", "inner", "infinite"] = "main"
+    purpose: Purpose = "main"
+    repeat: int = 0
+
+    @property
+    def is_reported(self) -> bool:
+        """Whether a table's study keeps this fold's predictions, and not only its losses."""
+        return self.purpose == "main" and not self.repeat
 
 
 class Split(NamedTuple):
@@ -95,23 +110,3 @@ class Splitter(ABC):
     @abstractmethod
     def splits(self, batch: range, stored: Iterator[Split]) -> Iterator[Split]:
         """The splits of these replicates or folds. `stored` are the file's further records."""
-
-
-class RowCounts(NamedTuple):
-    """What became of a data file's rows."""
-
-    in_file: int
-    not_chosen: int  # left out by `data.where`
-    without_exposure: int  # left out, since they have neither exposure nor a response
-    repeated: int  # used, but equal to an earlier row in the response and in every feature
-
-
-class Dataset(NamedTuple):
-    """The rows of a data file that a study uses, in the file's order."""
-
-    sample: Sample
-    rows: np.ndarray  # each row's number in the file
-    levels: dict[str, list[str]]  # per feature: its levels, or none if it is a number
-    classes: list[str]  # of a categorical response, in the order of their codes
-    held_out: np.ndarray | None  # per row, if the study has a holdout
-    counts: RowCounts

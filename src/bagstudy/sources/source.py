@@ -18,7 +18,6 @@ class Shape(NamedTuple):
     judged: int  # rows that each model predicts
     features: int
     width: int  # the columns that an estimator sees
-    splits: int = 1  # training sets per replicate or fold
     stored: int = 0  # rows that each replicate adds to its batch's file
     points: int = 0  # at which models are compared with the truth
     infinite_rows: int = 0  # of the sample behind estimation bias

@@ -1,7 +1,6 @@
 """A data file as a source: a validation scheme splits its rows into folds."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +9,10 @@ import numpy as np
 
 from bagstudy.bagging import Bagging
 from bagstudy.errors import StudyError
-from bagstudy.sources.partition import INNER_PARTS, Partition, load_dataset
-from bagstudy.sources.samples import Dataset, Split, Splitter
+from bagstudy.sources import copy_detection
+from bagstudy.sources.dataset import Dataset
+from bagstudy.sources.partition import Partition, load_dataset
+from bagstudy.sources.samples import FEWEST_ROWS, Split, Splitter
 from bagstudy.sources.schemes import scheme_for
 from bagstudy.sources.source import Shape, Source
 from bagstudy.study.schema import Data, Validation
@@ -21,22 +22,30 @@ class TableSizes(NamedTuple):
     """What a plan needs to know of a table. It is stored before the rows, so that it loads without them."""
 
     shape: Shape
-    folds: int
+    folds: int  # over all repeats, inner ones included
     fewest_units: int  # rows, or groups, in the smallest training set
     unit_name: str
+    classes: int
 
 
-def read_table(data: Data, validation: Validation, path: Path) -> tuple[TableSizes, Dataset]:
-    from bagstudy.sources.reading.datasets import read_dataset  # a plan with nothing new needs no polars
+def read_table(data: Data, validation: Validation, rates: Mapping[str, str], path: Path) -> tuple[TableSizes, Dataset]:
+    """`rates` names the columns that hold rivals' predictions, by the key that asks for each."""
+    from bagstudy.sources.reading.coding import read_dataset  # a plan with nothing new needs no polars
 
-    dataset = read_dataset(data, path, validation.group, validation.holdout)
-    rows, units = len(dataset.rows), dataset.sample.units
-    trained = [
-        np.count_nonzero(np.bincount(units[train])) for train, _ in scheme_for(validation).split(dataset, 0)
-    ]
-    width = sum(len(levels) or 1 for levels in dataset.levels.values())
-    shape = Shape(rows, rows, 2 * rows, len(data.features), width, splits=2)
-    return TableSizes(shape, len(trained), int(min(trained)), dataset.sample.unit_name), dataset
+    dataset = read_dataset(data, path, validation.group, validation.holdout, validation.time, rates)
+    scheme, sample = scheme_for(validation), dataset.sample
+    if not validation.group and validation.copies != "apart":
+        if validation.copies == "together" or copy_detection.has_copies(sample.take(scheme.choosing_rows(dataset))):
+            dataset = dataset._replace(sample=(sample := sample._replace(groups=copy_detection.cells(sample))))
+    trained, judged = [], 0
+    for fold in scheme.split(dataset, 0):
+        trained.append(np.count_nonzero(np.bincount(sample.units[fold.training])))
+        judged += len(fold.held_out) * fold.id.is_reported
+    if judged < FEWEST_ROWS:
+        raise StudyError(f"validation.{scheme.key}: it holds out {judged} rows; at least {FEWEST_ROWS} are needed.")
+    rows, width = len(dataset.rows), int(np.maximum(dataset.encoding.level_counts, 1).sum())
+    shape = Shape(rows, rows, rows, len(data.features), width)
+    return TableSizes(shape, len(trained), int(min(trained)), sample.unit_name, len(dataset.classes)), dataset
 
 
 @dataclass(frozen=True)
@@ -62,10 +71,9 @@ class TableSource(Source):
 
     def check(self, bagging: Bagging) -> None:
         """Every resample of every training set must hold a row."""
-        trained, kind = self.sizes.fewest_units, self.sizes.unit_name
-        smallest = trained - math.ceil(trained / INNER_PARTS)
-        if smallest < 2:
-            raise StudyError(f"validation: a training set has {trained} {kind}; at least 3 are needed.")
+        smallest, kind = self.sizes.fewest_units, self.sizes.unit_name
+        if smallest < 3:
+            raise StudyError(f"validation: a training set has {smallest} {kind}; at least 3 are needed.")
         for resample in bagging.resamples:
             if resample.size(smallest) < 1:
                 raise StudyError(

@@ -22,6 +22,8 @@ from bagstudy.study.values import Distinct, Listed, Name, Number, Section, Whole
 from bagstudy.tree_settings import Settings
 
 Rows = Annotated[Whole, Field(ge=1, le=limits.ROWS)]
+ImportPath = Annotated[str, Field(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)+$")]
+Params = dict[str, Annotated[Any, BeforeValidator(none_as_null)]]
 Positive = Annotated[Number, Field(gt=0)]
 
 
@@ -142,9 +144,9 @@ class LearnerSpec(Section):
     """Poisson only: the prior's coefficient of variation; smaller pulls leaves harder to the overall rate."""
     balance: bool = Settings.balance
     """Whether each tree is scaled to predict the total of its own resample. rpart's trees are not."""
-    estimator: Annotated[str, Field(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)+$")] | None = None
+    estimator: ImportPath | None = None
     """The import path of an estimator class, such as sklearn.neighbors.KNeighborsRegressor."""
-    params: dict[str, Annotated[Any, BeforeValidator(none_as_null)]] = Field(default_factory=dict)
+    params: Params = Field(default_factory=dict)
     """The estimator's parameters. One that is an estimator itself has the keys estimator and params too."""
 
     @model_validator(mode="after")
@@ -275,12 +277,42 @@ class Validation(Section):
     group: Distinct[Name] = Field(default_factory=list)
     """One or more columns. Rows that agree in them stay together, in folds and in resamples."""
     holdout: str | None = None
-    """A SQL condition for the validation rows, in place of folds."""
+    """A SQL condition for the validation rows. Folds then serve to choose models inside the other rows."""
+    time: Name | None = None
+    """A column of years or dates. Each period of the later half is predicted from the periods before it."""
+    repeats: Annotated[Whole, Field(ge=1, le=limits.REPEATS)] = 3
+    """How often the rows are dealt into folds afresh."""
+    copies: Literal["auto", "together", "apart"] = "auto"
+    """Whether rows with equal features stay together. With auto they do if they look like copies."""
 
     @model_validator(mode="after")
     def _one_scheme(self) -> Self:
-        if self.holdout and "folds" in self.model_fields_set:
-            raise ValueError("give either holdout or folds")
+        if self.holdout and self.time:
+            raise ValueError("give either holdout or time")
+        return self
+
+
+class RivalSpec(Section):
+    """A model that is only compared with the bag. Give either column or estimator."""
+
+    column: Name | None = None
+    """A column that holds a prediction per unit of exposure, such as the current tariff."""
+    estimator: ImportPath | None = None
+    """The import path of an estimator class."""
+    params: Params = Field(default_factory=dict)
+    """The estimator's parameters."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys(cls, value: Any) -> Any:
+        if not isinstance(value, dict | RivalSpec):
+            raise ValueError("write false to leave out glm, gam or boosting, or give column or estimator")
+        return value
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if bool(self.column) == bool(self.estimator) or (self.column and self.params):
+            raise ValueError("give either column, or estimator with its params")
         return self
 
 
@@ -338,12 +370,26 @@ class DataStudy(_Study):
 
     data: Data
     validation: Validation = Field(default_factory=Validation)
-    learners: Learners = Field(
-        default_factory=lambda: {
-            f"depth{d}": LearnerSpec(max_depth=d, min_samples_leaf=20) for d in (2, 4, 6, 8)
-        },
-        max_length=limits.COMBINATIONS,
-    )
+    learners: Annotated[Learners, Field(max_length=limits.COMBINATIONS)] | None = None
+    """By default, a search over the size of the trees and of their resamples."""
+    rivals: Annotated[dict[Name, StrictBool | RivalSpec], Field(max_length=limits.RIVALS)] = Field(default_factory=dict)
+    """Models to compare with the bag. glm, gam and boosting are there unless they are set to false."""
+
+    @field_validator("rivals", mode="before")
+    @classmethod
+    def _switches(cls, rivals: Any) -> Any:
+        if not isinstance(rivals, dict):
+            return rivals
+        words = {"yes": True, "on": True, "no": False, "off": False}
+        for name in {"bag", "single", "constant"} & rivals.keys():
+            raise ValueError(f"the answer uses the name {name!r} itself; choose another")
+        return {name: words.get(value, value) if isinstance(value, str) else value for name, value in rivals.items()}
+
+    @property
+    def rate_columns(self) -> dict[str, str]:
+        """The columns that hold rivals' predictions, by the key that names each."""
+        specs = {name: spec for name, spec in self.rivals.items() if isinstance(spec, RivalSpec)}
+        return {f"rivals.{name}.column": spec.column for name, spec in specs.items() if spec.column}
 
 
 Study = SimulatedStudy | DataStudy

@@ -4,9 +4,9 @@ from bagstudy.evaluation.collectors.collector import Collector
 from bagstudy.evaluation.collectors.held_out import HeldOutPredictions
 from bagstudy.evaluation.collectors.out_of_bag_losses import OutOfBagLosses
 from bagstudy.evaluation.collectors.profile_fits import ProfileFits
-from bagstudy.evaluation.collectors.sample_losses import BlockLosses, MeanLosses
+from bagstudy.evaluation.collectors.sample_losses import MeanLosses, TrainingLosses, ValidationLosses
 from bagstudy.evaluation.collectors.truth import InfiniteFit, TruthErrors
 
 # By the rule that runs them. Each runs only on the kind of source that it is for.
 AGGREGATE: list[type[Collector]] = [TruthErrors, InfiniteFit, ProfileFits, HeldOutPredictions]
-SCORE: list[type[Collector]] = [MeanLosses, BlockLosses, OutOfBagLosses]
+SCORE: list[type[Collector]] = [MeanLosses, ValidationLosses, TrainingLosses, OutOfBagLosses]

@@ -14,6 +14,7 @@ Targets = dict[TargetName, Target]
 class Collector(ABC):
     splitter: ClassVar[type[Splitter]]  # the kind of source that it is for
     purposes: ClassVar[tuple[str, ...]] = ("main",)  # the splits that it is shown
+    takes_prunings: ClassVar[bool] = False  # whether it is shown a search, whose trees have many prunings
 
     @abstractmethod
     def __init__(self, job: Job, splitter: Any) -> None: ...
@@ -32,7 +33,8 @@ C = TypeVar("C", bound=Collector)
 class Collected:
     """The collectors of one job, by their class."""
 
-    def __init__(self, collectors: Iterable[Collector] = ()) -> None:
+    def __init__(self, collectors: Iterable[Collector], failure: str = "") -> None:
+        self.failure = failure  # why the learner could not be fitted to some split, if so
         self._collectors = {type(collector): collector for collector in collectors}
 
     def __getitem__(self, kind: type[C]) -> C:
@@ -42,4 +44,5 @@ class Collected:
         for kind, collector in later._collectors.items():
             if self._collectors.setdefault(kind, collector) is not collector:
                 self._collectors[kind].merge(collector)
+        self.failure = self.failure or later.failure
         return self

@@ -18,17 +18,19 @@ class Predicted(NamedTuple):
 
 
 class HeldOutPredictions(Collector):
-    splitter, purposes = Partition, ("main", "inner")
+    splitter = Partition
 
     def __init__(self, job: Job, partition: Partition) -> None:
         self.predicted: dict[tuple[SplitId, EnsembleName], Predicted] = {}
         self.nodes: list[tree.Node] | None = None  # the first fold's single model, if it is a tree
 
     def add(self, split: Split, ensemble: Ensemble, targets: Targets) -> None:
-        judged = targets["held_out" if split.id.purpose == "inner" else "validation"].judge(ensemble)
+        if not split.id.is_reported:
+            return
+        judged = targets["validation"].judge(ensemble)
         self.predicted[split.id, ensemble.name] = Predicted(judged.prediction, judged.floored)
         if (split.id, ensemble.name) == (SplitId(0), "single"):
-            self.nodes = ensemble.members.nodes
+            self.nodes = getattr(ensemble.members, "nodes", None)
 
     def merge(self, later: Self) -> None:
         self.predicted |= later.predicted

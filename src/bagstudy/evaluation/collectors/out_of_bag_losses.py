@@ -30,7 +30,7 @@ class OutOfBagLosses(Collector):
         self.sums: dict[tuple[SplitId, Resample], OutOfBagSums] = {}
 
     def add(self, split: Split, ensemble: Ensemble, targets: Targets) -> None:
-        if not isinstance(ensemble.name, Resample):
+        if not (isinstance(ensemble.name, Resample) and split.id.is_reported):
             return
         training, (plan, seeds) = (
             targets["training"],

@@ -1,18 +1,18 @@
 """Each model's loss on its validation rows and on its training rows."""
 
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from bagstudy.bagging import Resample
 from bagstudy.evaluation.collectors.collector import Collector, Targets
-from bagstudy.evaluation.targets import Ensemble, EnsembleName
+from bagstudy.evaluation.targets import BAG, MEMBER, Ensemble, EnsembleName, Target
 from bagstudy.evaluation.totals import Totals
 from bagstudy.learners.learner import Job
+from bagstudy.learners.members import PrunedTrees
 from bagstudy.sources.design import Design
 from bagstudy.sources.partition import BLOCKS, Partition
 from bagstudy.sources.samples import Split, SplitId, TargetName
-
-SAMPLES: tuple[TargetName, ...] = ("validation", "training")
 
 
 class MeanLosses(Collector):
@@ -24,7 +24,7 @@ class MeanLosses(Collector):
         self.means = Totals(design.loss_scale)  # by target and ensemble: [BAG or MEMBER, stage, 1]
 
     def add(self, split: Split, ensemble: Ensemble, targets: Targets) -> None:
-        for name in SAMPLES:
+        for name in ("validation", "training"):
             losses = targets[name].judge(ensemble).losses[targets[name].family]
             self.means.add((name, ensemble.name), split.id.number, losses / targets[name].sample.size)
 
@@ -33,25 +33,69 @@ class MeanLosses(Collector):
 
 
 class BlockSums(NamedTuple):
-    losses: np.ndarray  # [BAG or MEMBER, stage, block]
-    rows: np.ndarray  # [block]
+    """The last axis of each is the block. A learner has one variant, unless it is a search over prunings."""
+
+    rows: np.ndarray
+    bags: np.ndarray  # [variant, stage]
+    member: np.ndarray | None = None  # the mean of the members' own losses
+    limit: np.ndarray | None = None  # [variant]: the loss of an endless bag
 
 
-class BlockLosses(Collector):
-    """Folds share their rows, so losses are kept for each block of rows."""
+class ValidationLosses(Collector):
+    """Folds share their rows, so losses are kept for each block of rows.
 
-    splitter, purposes = Partition, ("main", "inner")
+    A bag of B members has the loss L + w / B, where L is that of an endless bag. Its two halves have
+    L + 2w / B on average, so L is twice the bag's loss less that of its halves.
+    """
+
+    splitter, purposes, takes_prunings = Partition, ("main", "inner"), True
+    target: ClassVar[TargetName] = "validation"
 
     def __init__(self, job: Job, partition: Partition) -> None:
-        self.sums: dict[tuple[SplitId, TargetName, EnsembleName], BlockSums] = {}
+        self.sums: dict[tuple[SplitId, EnsembleName], BlockSums] = {}
 
     def add(self, split: Split, ensemble: Ensemble, targets: Targets) -> None:
-        for name, target in ((name, targets[name]) for name in SAMPLES if name in targets):
-            losses = np.pad(
-                target.judge(ensemble).losses[target.family], [(0, 0), (0, 0), (0, BLOCKS - target.blocks)]
-            )
-            rows = sum(np.bincount(chunk.blocks, minlength=BLOCKS) for chunk in target.chunks)
-            self.sums[split.id, name, ensemble.name] = BlockSums(losses, np.asarray(rows))
+        if target := targets.get(self.target):
+            rows = np.bincount(np.asarray(target.sample.blocks), minlength=BLOCKS)
+            add_up = _of_prunings if isinstance(ensemble.members, PrunedTrees) else _of_members
+            self.sums[split.id, ensemble.name] = BlockSums(rows, *add_up(target, ensemble))
 
     def merge(self, later: Self) -> None:
         self.sums |= later.sums
+
+
+class TrainingLosses(ValidationLosses):
+    purposes, takes_prunings, target = ("main",), False, "training"
+
+
+def _of_members(target: Target, ensemble: Ensemble) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    judged = target.judge(ensemble)
+    losses = np.pad(judged.losses[target.family], [(0, 0), (0, 0), (0, BLOCKS - target.blocks)])
+    limit = None
+    if isinstance(ensemble.name, Resample) and ensemble.sizes[-1] > 1 and not target.family.has_classes:
+        halves = _halves(judged.first_half, judged.prediction, ensemble.sizes[-1])
+        limit = 2 * losses[BAG, -1:] - _shares(ensemble.sizes[-1]) @ target.block_losses(slice(None), halves)
+    return losses[BAG][None], losses[MEMBER, -1], limit
+
+
+def _of_prunings(target: Target, ensemble: Ensemble) -> tuple[np.ndarray, None, np.ndarray | None]:
+    assert isinstance(ensemble.members, PrunedTrees)
+    trees = int(ensemble.sizes[-1])
+    stages = np.union1d(ensemble.sizes, [max(1, trees // 2)])
+    bags, halves = np.zeros(1), np.zeros(1)
+    for chunk in target.chunks:
+        means = ensemble.members.predict_stages(chunk, stages)  # [stage, variant, row]
+        bags = bags + target.block_losses(chunk.rows, means[np.isin(stages, ensemble.sizes)])
+        if trees > 1:
+            halves = halves + target.block_losses(chunk.rows, _halves(means[stages == trees // 2][0], means[-1], trees))
+    limit = 2 * bags[-1] - np.tensordot(_shares(trees), halves, 1) if trees > 1 and not target.family.has_classes else None
+    return bags.swapaxes(0, 1), None, limit
+
+
+def _halves(first: np.ndarray, whole: np.ndarray, trees: int) -> np.ndarray:
+    """The predictions of a bag's first half and of the rest."""
+    return np.array([first, (whole - _shares(trees)[0] * first) / _shares(trees)[1]])
+
+
+def _shares(trees: int) -> np.ndarray:
+    return np.array([trees // 2, trees - trees // 2]) / trees

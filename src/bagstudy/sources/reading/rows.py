@@ -1,9 +1,11 @@
 """Which rows a study can use."""
 
+import numpy as np
 import polars as pl
 
 from bagstudy.errors import StudyError
 from bagstudy.sources.reading.marks import GROUP, ROW
+from bagstudy.sources.reading.numerals import Values
 from bagstudy.study.formulas import quoted
 from bagstudy.study.schema import Data
 
@@ -29,6 +31,15 @@ def usable(table: pl.DataFrame, data: Data, group: list[str]) -> pl.DataFrame:
     for fault, what, condition in faults:
         refuse(table.filter(fault)[ROW], what, condition, data.where)
     return table
+
+
+def rate(values: Values, name: str, key: str, data: Data) -> np.ndarray:
+    """A rival's predictions, each of which must have a finite loss."""
+    column, family = values.numbers(name), data.response_family
+    low = "> 0" if family.has_positive_mean else "IS NOT NULL"
+    unusable = (~column.is_finite() | ((column <= 0) & family.has_positive_mean)).fill_null(True)
+    refuse(values.table[ROW].filter(unusable), f"no usable rate in {name!r}, which {key} names", f"{quoted(name)} {low}", data.where)
+    return column.to_numpy()
 
 
 def refuse(rows: pl.Series, what: str, condition: str, where: str | None) -> None:

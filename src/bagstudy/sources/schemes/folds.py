@@ -1,26 +1,19 @@
-"""Cross-validation in folds that are stratified by the response, and that part no group."""
+"""Repeated cross-validation, in which the same held-out rows choose the models and judge them."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from bagstudy import streams
-from bagstudy.errors import StudyError
-from bagstudy.sources.samples import Dataset
-from bagstudy.sources.schemes.scheme import Scheme
-from bagstudy.study.schema import Validation
+from bagstudy.sources.dataset import Dataset
+from bagstudy.sources.samples import SplitId
+from bagstudy.sources.schemes.scheme import Fold, Scheme
 
 
 class Folds(Scheme):
-    @staticmethod
-    def is_asked_for(validation: Validation) -> bool:
-        return True
+    key = "folds"
 
-    def split(self, dataset: Dataset, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        sample, folds = dataset.sample, self.validation.folds
-        if (count := int(sample.units.max()) + 1) < folds:
-            raise StudyError(
-                f"validation.folds: {folds} folds need as many {sample.unit_name}, and the table has {count}."
-            )
-        fold = sample.deal(folds, streams.generator(seed, "folds"))
-        return ((np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(folds))
+    def choosing_rows(self, dataset: Dataset) -> np.ndarray:
+        return np.arange(len(dataset.rows))
+
+    def split(self, dataset: Dataset, seed: int) -> Iterator[Fold]:
+        return self.cross_validation(dataset, seed, "main")

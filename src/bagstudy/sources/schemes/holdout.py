@@ -4,16 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bagstudy.sources.samples import Dataset
-from bagstudy.sources.schemes.scheme import Scheme
-from bagstudy.study.schema import Validation
+from bagstudy.sources.dataset import Dataset
+from bagstudy.sources.samples import SplitId
+from bagstudy.sources.schemes.scheme import Fold, Scheme
 
 
 class Holdout(Scheme):
-    @staticmethod
-    def is_asked_for(validation: Validation) -> bool:
-        return bool(validation.holdout)
+    key = "holdout"
 
-    def split(self, dataset: Dataset, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        assert dataset.held_out is not None
-        yield np.flatnonzero(~dataset.held_out), np.flatnonzero(dataset.held_out)
+    def choosing_rows(self, dataset: Dataset) -> np.ndarray:
+        return np.flatnonzero(np.equal(dataset.held_out, False))
+
+    def split(self, dataset: Dataset, seed: int) -> Iterator[Fold]:
+        yield Fold(SplitId(0), self.choosing_rows(dataset), np.flatnonzero(dataset.held_out))
+        yield from self.cross_validation(dataset, seed, "inner")

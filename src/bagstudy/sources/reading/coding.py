@@ -1,6 +1,6 @@
 """A data file as the coded rows that learners take."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,22 +8,26 @@ import polars as pl
 
 from bagstudy.encoding import Column, Encoding
 from bagstudy.errors import StudyError
-from bagstudy.sources.reading import conditions, counting, rows, spelling, totals
+from bagstudy.sources.reading import conditions, counting, rows, spelling, total_rows
 from bagstudy.sources.reading.files import open_cells
 from bagstudy.sources.reading.marks import GROUP, ROW
 from bagstudy.sources.reading.numerals import Notation, Values, spelt
-from bagstudy.sources.rowcounts import Dataset, RowCounts
-from bagstudy.sources.samples import Sample
+from bagstudy.sources.dataset import Dataset, Periods, RowCounts
+from bagstudy.sources.samples import FEWEST_ROWS, Sample
+from bagstudy.sources.reading.periods import periods
 from bagstudy.study import formulas, limits
 from bagstudy.study.schema import Data
 
-FEWEST_ROWS = 10
 
+def read_dataset(data: Data, path: Path, group: Sequence[str] = (), holdout: str | None = None, time: str | None = None, rates: Mapping[str, str] | None = None) -> Dataset:
+    """`group` names the columns whose equal rows stay together, and `holdout` is a condition on the rows.
 
-def read_dataset(data: Data, path: Path, group: Sequence[str] = (), holdout: str | None = None) -> Dataset:
-    """`group` names the columns whose equal rows stay together, and `holdout` is a condition on the rows."""
+    `time` names the column of periods, and `rates` those of rivals' predictions, by the key that asks for each.
+    """
+    rates = rates or {}
+    extra = {**rates, "validation.time": time}
     most_rows = min(limits.ROWS, limits.VALUES // len(data.features))
-    with open_cells(path, _wanted(data, group, holdout), data.encoding, data.sheet, most_rows) as cells:
+    with open_cells(path, _wanted(data, group, holdout, extra), data.encoding, data.sheet, most_rows) as cells:
         data = _resolved(data, cells.places)
         batches = list(cells.batches)
     if not batches or not len(whole := pl.concat(batches)):
@@ -31,7 +35,7 @@ def read_dataset(data: Data, path: Path, group: Sequence[str] = (), holdout: str
     categories = [*data.categorical, *[data.response] * data.response_family.has_classes]
     coded = {cells.places[name] for name in (*categories, *group)}
     codes = [name for name, at in cells.places.items() if at in coded]
-    measured = [name for name in (*_modelled(data), *data.clip) if name not in categories]
+    measured = [name for name in (*_modelled(data), *data.clip, *rates.values()) if name not in categories]
     notation = Notation(data.decimal, data.missing, cells.separator)
 
     def part(keep: pl.Series) -> Values:
@@ -40,7 +44,7 @@ def read_dataset(data: Data, path: Path, group: Sequence[str] = (), holdout: str
     chosen = in_file = Values(whole, notation, measured)
     if data.where:
         chosen = part(conditions.holds(data.where, in_file, codes, "data.where").fill_null(False))
-    totals.refuse(in_file, data, chosen.table)
+    total_rows.refuse(in_file, data, chosen.table)
     unclipped = _typed(chosen, data, categories, group)
     clipped = unclipped.with_columns(pl.col(name).clip(*bounds) for name, bounds in data.clip.items())
     table = rows.usable(clipped, data, list(group))
@@ -48,32 +52,34 @@ def read_dataset(data: Data, path: Path, group: Sequence[str] = (), holdout: str
         raise StudyError(
             f"data: {len(table)} of {len(whole):,} rows are left to use; at least {FEWEST_ROWS} are needed."
         )
-    held_out = None
-    if holdout:
-        held_out = _holdout(part(whole[ROW].is_in(table[ROW].implode())), holdout, codes, data.where)
-    encoding = Encoding([_feature(table[name], name in categories) for name in data.features])
+    used = part(whole[ROW].is_in(table[ROW].implode()))
+    held_out = _holdout(used, holdout, codes, data.where) if holdout else np.zeros(len(table), bool)
+    in_time = Periods(np.zeros(len(table), np.int8), [])
+    if time:
+        rows.refuse(used.table[ROW].filter(used.text(time).is_null()), "no period", f"{formulas.quoted(time)} IS NOT NULL", data.where)
+        in_time = periods(used.or_text(time))
+    encoding = Encoding([_feature(table[name], name in categories)._replace(clip=data.clip.get(name, (None, None))) for name in data.features])
     classes = _classes(table[data.response]) if data.response_family.has_classes else None
     sample = _sample(table, data, encoding, classes)
+    if rates:
+        sample = sample._replace(rates=np.column_stack([rows.rate(used, name, key, data) for key, name in rates.items()]))
     if data.response_family.counts_events:
         claims = unclipped.filter(pl.col(ROW).is_in(table[ROW].implode()))[data.response].to_numpy()
-        trained = np.ones(len(table), bool) if held_out is None else ~held_out
-        counting.check_counts(data.response, claims, sample, trained)
+        counting.check_counts(data.response, claims, sample, ~held_out)
     counts = RowCounts(
         in_file=len(whole),
         not_chosen=len(whole) - len(chosen.table),
         without_exposure=len(chosen.table) - len(table),
-        repeated=len(table) - table.select(_modelled(data)).n_unique(),
         **{kind: cells.counts[kind] for kind in ("title_lines", "footer_lines", "empty_lines")},
     )
-    levels = {column.name: column.levels or [] for column in encoding.columns}
-    return Dataset(sample, table[ROW].to_numpy().astype(np.int64), levels, classes or [], held_out, counts)
+    return Dataset(sample, table[ROW].to_numpy().astype(np.int64), encoding, classes or [], held_out, in_time, counts)
 
 
 def _modelled(data: Data) -> list[str]:
     return list(dict.fromkeys(filter(None, [data.response, data.exposure, *data.features])))
 
 
-def _wanted(data: Data, group: Sequence[str], holdout: str | None) -> dict[str, str]:
+def _wanted(data: Data, group: Sequence[str], holdout: str | None, extra: Mapping[str, str | None]) -> dict[str, str]:
     named: dict[str, Sequence[str | None]] = {
         "data.response": [data.response],
         "data.exposure": [data.exposure],
@@ -81,6 +87,7 @@ def _wanted(data: Data, group: Sequence[str], holdout: str | None) -> dict[str, 
         "data.categorical": data.categorical,
         "data.clip": list(data.clip),
         "validation.group": group,
+        **{key: [name] for key, name in extra.items()},
     }
     for key, formula in (("data.where", data.where), ("validation.holdout", holdout)):
         named[key] = formulas.columns(formula, key) if formula else []
