@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, step
-from bagstudy.tree import histograms, partition, queue, splitmix, sums
+from bagstudy.tree import histograms, queue, sorted_indices, splitmix, sums
 from bagstudy.tree.intrinsics import integer
 from bagstudy.tree.split_search import find_split
 from bagstudy.tree.table import SORTED, Table
@@ -37,7 +37,7 @@ def _start_root(table: Table, params: Parameters, work: Workspace, row_counts: N
     """Sum the resample per cell, and put the cells that it holds into the root."""
     root = work.nodes[0]
     sums.of_cells(table, params.origin, row_counts, work.cells)
-    _start_node(root, 0, 0, partition.fill(table, work))
+    _start_node(root, 0, 0, sorted_indices.fill(table, work))
     sums.add_up(work.cells, cells_of(work, root, -1), root)
     for feature in range(len(work.features)):
         work.features[feature] = feature
@@ -82,9 +82,9 @@ def _split(table: Table, params: Parameters, work: Workspace, index: int, child:
     is_sorted = table.kind[node["feature"]] == SORTED  # then its sorted index is already partitioned
     sorted_index = table.slot[node["feature"]] if is_sorted else len(work.order) - 1
     if not is_sorted:
-        partition.mark_right(table, work, index)
+        sorted_indices.mark_right(table, work, index)
     middle = node["start"] + (
-        node["cut"] if is_sorted else partition.move_marked(work, cells_of(work, node, sorted_index))
+        node["cut"] if is_sorted else sorted_indices.move_marked(work, cells_of(work, node, sorted_index))
     )
     _start_node(left, node["depth"] + 1, node["start"], middle)
     _start_node(right, node["depth"] + 1, middle, node["stop"])
@@ -98,10 +98,10 @@ def _split(table: Table, params: Parameters, work: Workspace, index: int, child:
         node["missing"] = RIGHT if right["count"] > left["count"] else LEFT
     if _may_split(params, left) or _may_split(params, right):
         if is_sorted:
-            partition.mark_right(table, work, index)
+            sorted_indices.mark_right(table, work, index)
         for other in range(len(work.order)):
             if other != sorted_index:
-                partition.move_marked(work, cells_of(work, node, other))
+                sorted_indices.move_marked(work, cells_of(work, node, other))
     if node["histogram"] >= 0:
         _pass_histogram(table, work, node, small, large, is_derived and _may_split(params, large))
 
