@@ -16,7 +16,7 @@ from bagstudy.compiled import jit, kernel, step
 from bagstudy.tree.intrinsics import add_four
 
 FIT = """
-import hashlib, sys
+import hashlib, pickle, sys
 import numpy as np
 from numba.core import event
 from bagstudy import tree
@@ -33,6 +33,10 @@ with event.install_recorder("numba:compile") as compiled:
             digest.update(tree.predict_each(forest, tree.points(x.astype("f4"))))
             forest = tree.fit_counts(table, tree.Settings(cp=1e-3), tree.draw(resampling, 1))
             digest.update(tree.predict_mean(forest, tree.points(x), threads=2))
+            grid = [tree.Settings(family, depth, cp=cp) for cp in (0, 0.01, 0.002, 0.004, 1)]
+            prunings = pickle.loads(pickle.dumps(tree.fit_prunings(table, grid, resampling, [1, 2])))
+            digest.update(tree.predict_prunings(prunings, tree.points(x), [1, 2]))
+            digest.update(tree.predict_mean(prunings.forest(2), tree.points(x)))
 print(digest.hexdigest(), len(compiled.buffer), sorted({"sklearn", "scipy.linalg"} & set(sys.modules)))
 """
 

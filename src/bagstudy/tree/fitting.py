@@ -1,19 +1,24 @@
-"""Fit a forest: draw, grow, prune and store, tree after tree."""
+"""Fit a forest, or several prunings of one: draw, grow, prune and store, tree after tree."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bagstudy.compiled import inline, kernel
+from bagstudy.compiled import kernel
 from bagstudy.families import DISTRIBUTIONS
 from bagstudy.threads import share
 from bagstudy.tree import splitmix
-from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, join
+from bagstudy.tree.forest import Forest, join
 from bagstudy.tree.grower import grow
 from bagstudy.tree.intrinsics import integer
-from bagstudy.tree.pruning import prediction, prune
+from bagstudy.tree.pruning import limits_of, prune
 from bagstudy.tree.resampling import DrawBuffers, Resampling, Sampler, draw_counts
+from bagstudy.tree.storing import Batch, empty_batch, store
+from bagstudy.tree.subtrees import Prunings, join_prunings
 from bagstudy.tree.table import Table
-from bagstudy.tree.workspace import RIGHT, Parameters, Workspace, workspace
+from bagstudy.tree.workspace import Parameters, Workspace, workspace
 from bagstudy.tree_settings import Settings, whole_numbers
 
 BATCH_NODES = 2**20  # roughly the most nodes that one call into compiled code stores
@@ -21,23 +26,55 @@ BATCH_NODES = 2**20  # roughly the most nodes that one call into compiled code s
 
 def fit(table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, threads: int = 1) -> Forest:
     """One tree per seed, grown on `draw(plan, seed)`. The number of threads changes no byte."""
-    seed_list, params = np.array(seeds, np.uint64), _parameters(table, settings)
-    if seed_list.ndim != 1 or not len(seed_list):
-        raise ValueError("seeds must be a list with one seed per tree, and at least one")
-    shares = share(lambda a, b: _fit_seeds(table, params, plan, seed_list[a:b]), len(seed_list), threads)
-    return join([part for parts in shares for part in parts])
+    return join([batch.forest for batch in _fit_batches(table, [settings], plan, seeds, threads)])
 
 
 def fit_counts(
     table: Table, settings: Settings, counts: ArrayLike | None = None, seed: int | np.uint64 = 0
 ) -> Forest:
     """One tree, on each row as often as `counts` says, or once. The seed breaks ties between features."""
+    return fit(table, settings, _every_row(table, counts), np.array([seed], np.uint64))
+
+
+def fit_prunings(
+    table: Table, settings: Sequence[Settings], plan: Resampling, seeds: ArrayLike, threads: int = 1
+) -> Prunings:
+    """Grow one tree per seed, and prune it to each of the settings.
+
+    They may differ in `min_samples_split`, `cp` and `max_depth`. Pruning k is the forest that `fit` gives for
+    settings[k], except that a tie between features can fall another way.
+    """
+    return join_prunings(_fit_batches(table, [_loosest(settings), *settings], plan, seeds, threads))
+
+
+def fit_prunings_counts(
+    table: Table, settings: Sequence[Settings], counts: ArrayLike | None = None, seed: int | np.uint64 = 0
+) -> Prunings:
+    """The prunings of one tree, on each row as often as `counts` says, or once."""
+    return fit_prunings(table, settings, _every_row(table, counts), np.array([seed], np.uint64))
+
+
+def _every_row(table: Table, counts: ArrayLike | None) -> Resampling:
     if counts is None:
-        everything = Resampling(len(table.y), replace=False)
-    else:  # all rows form one group, which is drawn once
-        copies = whole_numbers("counts", counts)
-        everything = Resampling(1, replace=False, copies=copies, groups=np.zeros_like(copies))
-    return fit(table, settings, everything, np.array([seed], np.uint64))
+        return Resampling(len(table.y), replace=False)
+    copies = whole_numbers("counts", counts)  # all rows form one group, which is drawn once
+    return Resampling(1, replace=False, copies=copies, groups=np.zeros_like(copies))
+
+
+def _loosest(settings: Sequence[Settings]) -> Settings:
+    """The settings whose tree contains the tree of each of these."""
+    if not len(settings):
+        raise ValueError("settings must be a list with one entry per pruning, and at least one")
+    depths = [one.max_depth for one in settings if one.max_depth is not None]
+    depth = max(depths) if len(depths) == len(settings) else None
+    split, cp = min(one.min_samples_split for one in settings), min(one.cp for one in settings)
+    loosest, *others = {replace(one, max_depth=depth, min_samples_split=split, cp=cp) for one in settings}
+    if others:
+        raise ValueError("prunings of one tree can differ only in min_samples_split, cp and max_depth")
+    # A node that is left unsplit would free a leaf for a split that the largest tree does not have.
+    if loosest.max_leaf_nodes is not None and any(replace(one, cp=cp) != loosest for one in settings):
+        raise ValueError("with max_leaf_nodes, prunings of one tree can differ only in cp")
+    return loosest
 
 
 def _parameters(table: Table, settings: Settings) -> Parameters:
@@ -65,91 +102,53 @@ def _parameters(table: Table, settings: Settings) -> Parameters:
     )
 
 
-def _fit_seeds(table: Table, params: Parameters, plan: Resampling, seeds: NDArray) -> list[Forest]:
-    """One thread's work: a tree per seed, returned as one forest per batch."""
+def _fit_batches(
+    table: Table, settings: Sequence[Settings], plan: Resampling, seeds: ArrayLike, threads: int
+) -> list[Batch]:
+    """Grow the trees under settings[0], and prune them to each of the settings."""
+    seed_list, prunings = np.array(seeds, np.uint64), [_parameters(table, one) for one in settings]
+    if seed_list.ndim != 1 or not len(seed_list):
+        raise ValueError("seeds must be a list with one seed per tree, and at least one")
+    shares = share(lambda a, b: _fit_seeds(table, prunings, plan, seed_list[a:b]), len(seed_list), threads)
+    return [batch for batches in shares for batch in batches]
+
+
+def _fit_seeds(table: Table, prunings: list[Parameters], plan: Resampling, seeds: NDArray) -> list[Batch]:
+    """One thread's work: a tree per seed."""
+    params, limits = prunings[0], limits_of(prunings)
     sampler, buffers, work = plan.sampler(len(table.y)), plan.buffers(len(table.y)), workspace(table, params)
-    parts = []
+    savings, batches = np.empty((len(work.nodes), len(prunings))), []
     while len(seeds):
         capacity = min(len(seeds) * len(work.nodes), BATCH_NODES + len(work.nodes))
-        out = Forest(
-            starts=np.zeros(len(seeds) + 1, np.int64),
-            child=np.empty(capacity, np.uint32),
-            test=np.empty(capacity, np.uint32),
-            number=np.empty(capacity),
-            subsets=np.empty((capacity // 2, work.subsets.shape[1]), np.uint8),
-            levels=table.levels,
-        )
-        trees, subsets = _fit_batch(table, params, sampler, seeds, buffers, work, out)
+        out = empty_batch(table, work, len(seeds), capacity, len(prunings))
+        trees, subsets = _fit_batch(table, params, limits, sampler, seeds, buffers, work, savings, out)
         if trees < 0:
             raise ValueError("a resample holds no row: all that it drew has a count of 0")
-        used = out.starts[trees]
-        child, test, number = out.child[:used], out.test[:used], out.number[:used]
-        parts.append(Forest(out.starts[: trees + 1], child, test, number, out.subsets[:subsets], out.levels))
+        batches.append(out.head(trees, subsets))
         seeds = seeds[trees:]
-    return parts
+    return batches
 
 
 @kernel
 def _fit_batch(
     table: Table,
     params: Parameters,
+    limits: NDArray,
     sampler: Sampler,
     seeds: NDArray,
     buffers: DrawBuffers,
     work: Workspace,
-    out: Forest,
+    savings: NDArray,
+    out: Batch,
 ) -> tuple[int, int]:
     """Fit trees while `out` has capacity. Returns how many trees and subsets it holds."""
     trees = subsets = integer(0)
-    while trees < len(seeds) and out.starts[trees] + len(work.nodes) <= len(out.child):
+    while trees < len(seeds) and out.forest.starts[trees] + len(work.nodes) <= len(out.values):
         draw_counts(sampler, seeds[trees], buffers)
         size = grow(table, params, work, buffers.rows, splitmix.streams_of(seeds[trees])[1])
         if not work.nodes[0]["count"]:
             return -1, 0
-        prune(table, params, work, buffers.rows, size)
-        subsets = _store(table, params, work, out, trees, subsets)
+        prune(table, params, limits, work.nodes[:size], buffers.rows, savings)
+        subsets = store(params, work, savings, out, trees, subsets)
         trees += 1
     return trees, subsets
-
-
-@inline
-def _store(table: Table, params: Parameters, work: Workspace, out: Forest, tree: int, subsets: int) -> int:
-    """Copy the pruned tree to `out` in breadth-first order. Returns the number of subsets now stored.
-
-    Balancing multiplies the leaves by Σ weight·mean / Σ weight·prediction, both over all leaves, so that the
-    tree predicts its resample's total. Where leaves predict their means, the two sums are the same bits.
-    """
-    overall = work.nodes[0]["total"] / work.nodes[0]["weight"]
-    work.queue[0], done, size = 0, 0, 1
-    observed = predicted = 0.0
-    while done < size:
-        index, at = work.queue[done], out.starts[tree] + done
-        node = work.nodes[index]
-        done += 1
-        if not node["child"]:
-            out.child[at] = out.test[at] = 0
-            value = prediction(params, node, overall)
-            out.number[at] = params.origin + value
-            observed += node["weight"] * (node["total"] / node["weight"])  # rounded as `predicted` is
-            predicted += node["weight"] * value
-            continue
-        work.queue[size], work.queue[size + 1] = node["child"], node["child"] + 1
-        out.child[at], size = size, size + 2
-        out.test[at] = node["feature"] << FLAG_BITS | MISSING_RIGHT * (node["missing"] == RIGHT)
-        if table.levels[node["feature"]]:
-            out.test[at] |= CATEGORY
-            for byte in range(out.subsets.shape[1]):
-                out.subsets[subsets, byte] = work.subsets[index, byte]
-            out.number[at], subsets = subsets, subsets + 1
-        else:
-            out.number[at] = node["threshold"]
-    out.starts[tree + 1] = out.starts[tree] + size
-    if params.balance and predicted != observed:
-        _scale_leaves(out, tree, observed / predicted)
-    return subsets
-
-
-@inline
-def _scale_leaves(forest: Forest, tree: int, factor: float) -> None:
-    for at in range(forest.starts[tree], forest.starts[tree + 1]):
-        forest.number[at] *= 1.0 if forest.child[at] else factor

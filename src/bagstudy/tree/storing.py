@@ -1,0 +1,118 @@
+"""Copy a pruned tree out of the workspace, and balance each of its prunings.
+
+Balancing multiplies the leaves by Σ weight·mean / Σ weight·prediction, both over all leaves, so that the
+tree predicts its resample's total. Where leaves predict their means, the two sums are the same bits.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bagstudy.compiled import inline
+from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest
+from bagstudy.tree.pruning import prediction
+from bagstudy.tree.table import Table
+from bagstudy.tree.workspace import RIGHT, Parameters, Workspace
+
+OBSERVED, PREDICTED = range(2)
+
+
+class Batch(NamedTuple):
+    """Stored trees. The forest is pruning 0, which contains all the others."""
+
+    forest: Forest
+    values: NDArray[np.float64]  # per node: what it predicts as a leaf, before balancing
+    kept: NDArray[np.bool_]  # [node, pruning]: is the node part of that pruning?
+    totals: NDArray[np.float64]  # [tree, OBSERVED or PREDICTED, pruning]
+    factors: NDArray[np.float64]  # [tree, pruning]: what balances the leaves
+
+    def head(self, trees: int, subsets: int) -> "Batch":
+        """The part that is filled."""
+        starts, child, test, number, all_subsets, levels = self.forest
+        used = starts[trees]
+        forest = Forest(
+            starts[: trees + 1], child[:used], test[:used], number[:used], all_subsets[:subsets], levels
+        )
+        return Batch(forest, self.values[:used], self.kept[:used], self.totals[:trees], self.factors[:trees])
+
+
+def empty_batch(table: Table, work: Workspace, trees: int, nodes: int, prunings: int) -> Batch:
+    forest = Forest(
+        starts=np.zeros(trees + 1, np.int64),
+        child=np.empty(nodes, np.uint32),
+        test=np.empty(nodes, np.uint32),
+        number=np.empty(nodes),
+        subsets=np.empty((nodes // 2, work.subsets.shape[1]), np.uint8),
+        levels=table.levels,
+    )
+    kept, totals = np.empty((nodes, prunings), np.bool_), np.zeros((trees, 2, prunings))
+    return Batch(forest, np.empty(nodes), kept, totals, np.empty((trees, prunings)))
+
+
+@inline
+def store(params: Parameters, work: Workspace, savings: NDArray, out: Batch, tree: int, subsets: int) -> int:
+    """Copy the tree to `out` in breadth-first order. Returns the number of subsets now stored."""
+    forest, root, totals = out.forest, out.forest.starts[tree], out.totals[tree]
+    overall = work.nodes[0]["total"] / work.nodes[0]["weight"]
+    work.queue[0], done, size = 0, 0, 1
+    for k in range(out.kept.shape[1]):
+        out.kept[root, k] = True
+    while done < size:
+        index, at = work.queue[done], root + done
+        node, saving, kept = work.nodes[index], savings[index], out.kept[at]
+        done += 1
+        value = prediction(params, node, overall)
+        out.values[at] = params.origin + value
+        if params.balance:
+            _add_if_leaf(node, value, kept, saving, totals)
+        if not saving[0]:
+            forest.child[at] = forest.test[at] = 0
+            forest.number[at] = out.values[at]
+            continue
+        for k in range(len(kept)):
+            out.kept[root + size, k] = out.kept[root + size + 1, k] = kept[k] & (saving[k] > 0)
+        work.queue[size], work.queue[size + 1] = node["child"], node["child"] + 1
+        forest.child[at], size = size, size + 2
+        subsets = _store_test(work, index, forest, at, subsets)
+    forest.starts[tree + 1] = root + size
+    _balance(out, tree)
+    return subsets
+
+
+@inline
+def _store_test(work: Workspace, index: int, forest: Forest, at: int, subsets: int) -> int:
+    """Store what a split asks of a point. Returns the number of subsets now stored."""
+    node = work.nodes[index]
+    forest.test[at] = node["feature"] << FLAG_BITS | MISSING_RIGHT * (node["missing"] == RIGHT)
+    if not forest.levels[node["feature"]]:
+        forest.number[at] = node["threshold"]
+        return subsets
+    forest.test[at] |= CATEGORY
+    for byte in range(forest.subsets.shape[1]):
+        forest.subsets[subsets, byte] = work.subsets[index, byte]
+    forest.number[at] = subsets
+    return subsets + 1
+
+
+@inline
+def _add_if_leaf(node: np.void, value: float, kept: NDArray, saving: NDArray, totals: NDArray) -> None:
+    """Add the node to the totals of the prunings in which it is a leaf."""
+    observed = node["weight"] * (node["total"] / node["weight"])  # rounded as `predicted` is
+    predicted = node["weight"] * value
+    for k in range(len(kept)):
+        is_leaf = kept[k] & (saving[k] == 0)
+        totals[OBSERVED, k] += observed if is_leaf else 0.0
+        totals[PREDICTED, k] += predicted if is_leaf else 0.0
+
+
+@inline
+def _balance(out: Batch, tree: int) -> None:
+    """Find each pruning's factor, and scale the forest's leaves by theirs."""
+    forest, factors = out.forest, out.factors[tree]
+    for k in range(len(factors)):
+        observed, predicted = out.totals[tree, OBSERVED, k], out.totals[tree, PREDICTED, k]
+        factors[k] = 1.0 if predicted == observed else observed / predicted
+    if factors[0] != 1:
+        for at in range(forest.starts[tree], forest.starts[tree + 1]):
+            forest.number[at] *= 1.0 if forest.child[at] else factors[0]
