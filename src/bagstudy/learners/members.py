@@ -74,7 +74,7 @@ class PrunedTrees(NamedTuple):
 
     def predict_stages(self, chunk: Chunk, stages: np.ndarray) -> np.ndarray:
         """[stage, pruning, row]: the means of so many trees."""
-        return tree.predict_prunings(self.prunings, chunk.points, stages)
+        return tree.predict_prunings(self.prunings, chunk.points, stages.tolist())
 
 
 class Failure(NamedTuple):

@@ -10,6 +10,7 @@ from bagstudy.tree_settings import Settings
 @dataclass(frozen=True)
 class Tree(Learner):
     settings: Settings
+    in_search: bool = False  # whether the default search made it, and not the study file
 
 
 class RegressionTree(Tree):

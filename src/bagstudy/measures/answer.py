@@ -43,6 +43,7 @@ class Standing(NamedTuple):
     error: Estimate
     gain: Estimate  # over the constant, as a share of the constant's error
     lead: Estimate  # over the bag, as a share of the constant's error
+    allowance: float  # likewise
 
     @property
     def sign(self) -> int:
@@ -69,6 +70,11 @@ class Answer(NamedTuple):
         """The rivals that clearly beat the bag."""
         return [each for each in self.standings if each.sign > 0 and each.model.kind in ("glm", "rival")]
 
+    @property
+    def beats_constant(self) -> bool:
+        """Whether any model clearly does, allowing for how many have the chance."""
+        return any(each.gain.sign(len(self.standings) - 1) > 0 for each in self.standings) or self.verdict.beats_constant
+
     def of(self, name: str) -> Standing:
         return next(each for each in self.standings if each.name == name)
 
@@ -77,16 +83,24 @@ def answer(case: TableCase) -> Answer:
     models = {"constant": CONSTANT, "single": CHOSEN_SINGLE, "bag": CHOSEN_BAG}
     models |= {learner.name: rival(learner.name) for learner in case.rivals}
     errors = {model: case.get(model, "validation_error") for model in models.values()}
-    errors |= {name: errors[name] + choice.allowance for name, choice in case.choices.by_name.items()}
+    allowances = {name: choice.allowance for name, choice in case.choices.by_name.items()}
+    errors |= {name: errors[name] + allowance for name, allowance in allowances.items()}
     scale = errors[CONSTANT].value or 1.0
     standings = [
-        Standing(name, model, errors[model], (errors[CONSTANT] - errors[model]) / scale, (errors[CHOSEN_BAG] - errors[model]) / scale)
+        Standing(name, model, errors[model], (errors[CONSTANT] - errors[model]) / scale, (errors[CHOSEN_BAG] - errors[model]) / scale, allowances.get(model, 0) / scale)
         for name, model in models.items()
     ]
     found = verdict(case.measures)
     # Where errors are equal but for rounding, the simpler model stays first.
     standings.sort(key=lambda each: -round(each.gain.value, 10))
     return Answer(found, standings, _enough(case) if found.word == "helps" else None)
+
+
+def gain(case: TableCase, model: Model, endless: bool = False) -> Estimate:
+    """A setting's gain over the constant, with the noise of its difference from the best single model."""
+    measure = "limit_validation_error" if endless and (model, "limit_validation_error") in case.measures else "validation_error"
+    constant, single = (case.get(other, "validation_error") for other in (CONSTANT, CHOSEN_SINGLE))
+    return (single - case.get(model, measure) + (constant.value - single.value)) / (constant.value or 1.0)
 
 
 def _enough(case: TableCase) -> int:

@@ -88,6 +88,7 @@ class TableCase(Case):
     source: TableSource
     rivals: list[Learner]
     failures: dict[str, str]  # why a built-in rival is left out, by its name
+    categories: set[str]  # the features that have levels
     is_search: bool  # whether the learners are those of the default search
     counts: RowCounts
     held_out: int  # rows

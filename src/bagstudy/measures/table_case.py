@@ -11,6 +11,7 @@ from bagstudy.evaluation.collectors.sample_losses import TrainingLosses
 from bagstudy.evaluation.refits import fit_and_evaluate
 from bagstudy.learners.comparators import ColumnRival
 from bagstudy.learners.learner import Job
+from bagstudy.learners.trees import Tree
 from bagstudy.measures import balance, standings
 from bagstudy.measures.case import Groups, TableCase
 from bagstudy.measures.diagnostics import Cell, diagnostics
@@ -66,7 +67,8 @@ def table_case(source: TableSource, partition: Partition, results: list[tuple[Jo
         measures=standings.measures(losses, chosen, wanted) | held.floored() | balance.measures(source.family, held.sample, held.predictions) | variance,
         rivals=rivals,
         failures=failures,
-        is_search=any(job.learner not in kept for job in jobs),
+        categories={column.name for column in dataset.encoding.columns if column.levels},
+        is_search=isinstance(bag.learner, Tree) and bag.learner.in_search,
         counts=dataset.counts,
         held_out=len(held.rows),
         mean=dataset.sample.mean,

@@ -1,92 +1,93 @@
-"""The answer of a data study, in plain sentences."""
+"""The answer of a study of a table, in plain sentences. Each is true whatever the results."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
-from statistics import median_high
-from typing import Any
+from collections.abc import Iterator
 
-from bagstudy.measures.answer import answer
+from bagstudy.measures.answer import Answer, Standing, edges
 from bagstudy.measures.case import TableCase
-from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, GLM, Model
-from bagstudy.report import wording
+from bagstudy.measures.choices import Choice
+from bagstudy.measures.models import Model
+from bagstudy.report import findings, labels, wording
+
+MOST_TIED = 4
 
 
-def headline(case: TableCase) -> str:
-    found = answer(case)
-    if found.helps:
-        return "Bagging helps on this table."
-    if found.against_constant.sign >= 0:
-        return "No clear gain: the best bag does not clearly beat a constant."
-    if found.against_single.sign > 0:
-        return "No clear gain: the best bag is worse than the best single model."
-    return "No clear gain from bagging on this table."
-
-
-def sizes(case: TableCase) -> Iterator[str]:
-    found = answer(case)
-    difference, low, high = (
-        wording.number(v, 2, smallest=-8) for v in (found.difference.value, *found.difference.interval())
-    )
-    yield (
-        f"On held-out rows, the best bag's {case.family.loss_name} is {wording.change(found.against_single)} "
-        f"the best single model's: a difference of {difference}, with a 95% interval from {low} to {high}."
-    )
-    if found.helps and found.added:
-        yield f"That adds {wording.percent(found.added)} to what the single model gains over a constant."
-    yield (
-        f"The bag's error is {wording.change(found.against_glm)} the GLM's, and "
-        f"{wording.change(found.against_constant)} a constant's."
-    )
-
-
-def _usual(picks: Iterable[Hashable]) -> tuple[Any, str]:
-    """The most frequent pick, and in how many folds it was made."""
-    counts = Counter(picks)
-    pick, count = counts.most_common(1)[0]
-    total = counts.total()
-    return (
-        pick,
-        "" if total == 1 else " (in every fold)" if count == total else f" (in {count} of {total} folds)",
-    )
-
-
-def choices(case: TableCase) -> Iterator[tuple[str, str]]:
-    picks = case.choices
-    single, folds = _usual(pick.single for pick in picks)
-    yield (
-        "Best single model",
-        f"{single.learner}{folds}" + ", the only learner tried" * (len(case.learners) == 1),
-    )
-    if len(case.learners) > 1:
-        yield "Best learner to bag", "".join(_usual(pick.bag.learner for pick in picks))
-    resample, folds = _usual(pick.bag.resample for pick in picks)
-    yield (
-        "Best resample",
-        f"{resample}"
-        + (folds if len(case.bagging.resamples) > 1 else ", the only one tried; matched_g tries more"),
-    )
-    counts = [pick.enough for pick in picks if pick.enough]
-    if answer(case).helps and counts:
-        spread = f" (from {min(counts)} to {max(counts)} across folds)" * (len(set(counts)) > 1)
-        enough = f"{median_high(counts)}{spread}, to keep nine tenths of what {case.bagging.trees} gain"
+def headline(found: Answer) -> str:
+    """Says both whether the bag beats the single model, and whether anything clearly beats the bag."""
+    verdict = found.verdict
+    if verdict.word == "helps":
+        first = "Bagging helps on this table" + ", though only just" * verdict.is_marginal
+    elif verdict.word == "hurts":
+        first = "Bagging does harm on this table" + ", though only just" * verdict.is_marginal
+    elif verdict.beats_constant:
+        first = "No clear gain from bagging on this table"
     else:
-        gain = "gain in the inner split" if answer(case).helps else "clear gain"
-        enough = f"no number up to {case.bagging.trees} shows a {gain}"
-    yield "Trees that are enough", enough
+        first = "No clear gain: the best bag does not clearly beat a constant"
+    if ahead := [labels.in_sentence(each.model) for each in found.ahead]:
+        link = ", but" if verdict.word == "helps" else ", and"
+        return f"{first}{link} {wording.listed(ahead)} clearly beat{'s' * (len(ahead) == 1)} the bag."
+    return f"{first}. No rival clearly beats the bag." if len(found.standings) > 3 else f"{first}."
 
 
-def models(case: TableCase) -> list[tuple[str, Model]]:
-    """The rows of the table of errors."""
-    rows = [
-        ("Constant", CONSTANT),
-        ("GLM", GLM),
-        ("Best single model", CHOSEN_SINGLE),
-        ("Best bag", CHOSEN_BAG),
-    ]
-    for learner in case.learners:
-        rows += [(f"{learner.name}, single", case.single(learner.name))]
-        rows += [
-            (f"{learner.name}, bagged at {resample}", case.bag(learner.name, resample))
-            for resample in case.bagging.resamples
-        ]
-    return rows
+def recommendation(case: TableCase, found: Answer) -> Iterator[str]:
+    best, bag, single = found.best, found.of("bag"), found.of("single")
+    if not found.beats_constant:
+        yield "None of the models clearly beats a constant, which gives every row the same prediction, so these rows do not justify anything more."
+    elif best.name == "bag":
+        yield "Use the best bag: it has the lowest error on rows that it has not seen."
+        if close := [labels.in_sentence(each.model) for each in found.standings[1:] if not each.sign and each.name != "constant"]:
+            yield f"Its lead over {wording.listed(close)} is within the noise, so {'that' if len(close) == 1 else 'any of those'} would do about as well."
+    elif best.sign > 0:
+        yield f"Use {labels.in_sentence(best.model)}: it has the lowest error on rows that it has not seen."
+    else:
+        yield f"Use {labels.in_sentence(best.model)} or the best bag. The first has the lowest error on rows that it has not seen, but its lead is within the noise."
+    yield f"A model's gain is the share of a constant's error ({case.family.loss_name}) that it removes."
+    yield f"The best bag gains {wording.share(bag.gain.value)} and the best single model {wording.share(single.gain.value)}, {_difference(single, of_bag=True)}."
+    if best.model.kind in ("glm", "rival"):
+        name = labels.in_sentence(best.model)
+        yield f"{name[0].upper()}{name[1:]} gains {wording.share(best.gain.value)}, {_difference(best, of_bag=False)}."
+    if found.verdict.is_marginal:
+        yield "The verdict on bagging is marginal: it lies so near its threshold that other rows or another seed could change it."
+
+
+def _difference(other: Standing, of_bag: bool) -> str:
+    lead = -other.lead if of_bag else other.lead
+    value, low, high = (wording.points(each, lead.se) for each in (lead.value, *lead.interval()))
+    subject = "so the bag leads" if of_bag else "so it leads the bag"
+    return f"{subject} by {value} percentage points (95% interval: {low} to {high})"
+
+
+def drift(case: TableCase) -> str:
+    def miss(share: float, actual: float, expected: float) -> str:
+        side = "above" if actual > expected else "below"
+        return f"{wording.percent(abs(share)) if case.family.has_positive_mean else wording.number(abs(actual - expected))} {side}"
+
+    misses = [f"{miss(d.share, d.actual.value, d.expected)} {f'in {d.period}' if d.period else 'in the held-out rows'}" for d in case.drifts]
+    return (
+        f"There is drift. Against what the best bag expected, the actual {case.source.data.response} came out {wording.listed(misses)}. "
+        "Every fitted model clearly misses on the same side, so those rows differ from the ones that trained the models. "
+        "Set the overall level from recent experience, whichever model you use."
+    )
+
+
+def choice(case: TableCase, chosen: Choice) -> Iterator[str]:
+    yield f"{_described(case, chosen.model).capitalize()[0]}{_described(case, chosen.model)[1:]}."
+    if len(chosen.tried) == 1:
+        yield "It is the only one that was tried."
+    elif not chosen.tied:
+        yield f"It is clearly ahead of the {wording.counted(len(chosen.tried) - 1, 'other')} that {'were' if len(chosen.tried) > 2 else 'was'} tried."
+    elif case.is_search or len(chosen.tied) > MOST_TIED:
+        yield f"Of the {len(chosen.tried) - 1} other settings tried, {len(chosen.tied)} {'is' if len(chosen.tied) == 1 else 'are'} tied with it: these rows cannot tell them apart."
+    else:
+        yield f"It is tied with {wording.listed(map(name, chosen.tied))}: these rows cannot tell them apart."
+    if not case.is_search and (found := [f"the {'highest' if edge.is_highest else 'lowest'} {edge.setting}" for edge in edges(case, chosen)]):
+        yield f"It lies at the edge of your grid, with {wording.listed(found)} that you tried, so a wider grid may do better."
+
+
+def _described(case: TableCase, model: Model) -> str:
+    text = findings.describe(case.learner_of(model))
+    text = text if case.is_search else f"“{model.learner}”, which is {text}"
+    return f"the average of {model.trees} members, each {text}, fitted to a resample of {model.resample}" if model.resample else text
+
+
+def name(model: Model) -> str:
+    return f"{model.learner}, bagged at {model.resample}" if model.resample else f"{model.learner}, single"

@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 
+from bagstudy.learners.comparators import ColumnRival
 from bagstudy.learners.learner import Learner
 from bagstudy.learners.named_estimator import NamedEstimator
 from bagstudy.learners.trees import Tree
@@ -58,3 +59,16 @@ def describe(learner: Learner) -> str:
         if value != field.default
     ]
     return f"a tree with {wording.listed(given)}" if given else "an unpruned tree"
+
+
+def describe_rival(rival: Learner) -> str:
+    if isinstance(rival, ColumnRival):
+        return f"“{rival.name}” is the rate in the table's column {rival.column}."
+    return f"“{rival.name}” is {describe(rival)}." if isinstance(rival, NamedEstimator) else _BUILT_IN[rival.name]
+
+
+_BUILT_IN = {
+    "glm": "The GLM, or generalised linear model, has one straight-line effect for each number and one effect for each level of a category.",
+    "gam": "The spline GLM lets each number have a smooth curve as its effect, held back by a tuned penalty. Like the GLM, it has no interactions between features.",
+    "boosting": "Gradient boosting adds small trees one after another, each correcting those before it, until rows that it has set aside show no further gain.",
+}

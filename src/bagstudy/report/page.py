@@ -11,9 +11,10 @@ from markupsafe import Markup
 
 from bagstudy.home import HOME
 from bagstudy.measures import effects, models
+from bagstudy.measures.answer import answer
 from bagstudy.measures.case import Case, SimulatedCase, TableCase
 from bagstudy.measures.estimate import Change
-from bagstudy.report import advice, findings, provenance, wording
+from bagstudy.report import advice, findings, labels, provenance, wording
 from bagstudy.report.charts.drawn import Drawn
 from bagstudy.report.charts.names import figure_name
 from bagstudy.study.schema import Study
@@ -51,7 +52,7 @@ class Chapter(NamedTuple):
     def settings(self) -> dict[str, Any]:
         """Every key that its results depend on, defaults included."""
         keys = self.study.model_dump(mode="json", exclude_none=True, exclude={"title", "reproduces"})
-        for name, spec in self.study.learners.items():
+        for name, spec in (self.study.learners or {}).items():
             own = {"estimator", "params"}
             keys["learners"][name] = (
                 spec.model_dump(include=own) if spec.estimator else spec.model_dump(exclude=own)
@@ -100,6 +101,8 @@ def render(studies: list[Chapter], shared: list[Drawn], script: str, more: dict[
         "advice": advice,
         "wording": wording,
         "effects": effects,
+        "answer": answer,
+        "labels": labels,
         "models": models,
         "compare": lambda new, old: wording.change(Change.between(new, old)),
         "documents": (),

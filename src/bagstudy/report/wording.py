@@ -48,10 +48,21 @@ def percent(share: float) -> str:
     return _signed(f"{100 * share:,.{places}f}%") if share else "0%"
 
 
+def share(value: float) -> str:
+    """As a percentage, finely enough to tell models apart."""
+    return _signed(f"{100 * value + 0:,.{1 if abs(value) >= 0.1 else 2}f}%").replace("−0.00%", "0.00%")
+
+
+def points(value: float, se: float) -> str:
+    """A difference of shares in percentage points, to the first two digits of its 95% interval's width."""
+    places = min(6, max(1, 1 - _power(400 * se))) if se > 0 else 2
+    return _signed(f"{round(100 * value, places) + 0:,.{places}f}")
+
+
 def change(found: Change) -> str:
     """Words that hold whatever the result, such as "35% lower than"."""
-    share = "" if found.share is None else f"{percent(abs(found.share))} "
-    return {-1: f"{share}lower than", 0: "not clearly different from", 1: f"{share}higher than"}[found.sign]
+    size = "" if found.share is None else f"{percent(abs(found.share))} "
+    return {-1: f"{size}lower than", 0: "not clearly different from", 1: f"{size}higher than"}[found.sign]
 
 
 def listed(words: Iterable[object]) -> str:

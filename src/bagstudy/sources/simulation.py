@@ -68,7 +68,6 @@ class Simulation(Source):
             rows + validation + points,
             features,
             width,
-            1,
             rows + validation,
             points,
             self.infinite_size,

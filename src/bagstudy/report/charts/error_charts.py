@@ -2,7 +2,7 @@
 
 from bagstudy.bagging import Resample, bag_sizes
 from bagstudy.learners.learner import Learner
-from bagstudy.measures.case import SimulatedCase
+from bagstudy.measures.case import Case, SimulatedCase
 from bagstudy.measures.models import TRUTH, Model
 from bagstudy.report import wording
 from bagstudy.report.charts import captions
@@ -182,30 +182,27 @@ def error_parts(name: str, case: SimulatedCase, source: str = "") -> Figure:
     return Figure(name, f"What the {loss} is made of", caption, panels)
 
 
-def variance_parts(name: str, case: SimulatedCase, rho: Panel, source: str = "") -> Figure:
-    learner, member = case.learner, case.member()
+def variance_panels(case: Case, bag: Model, more: list[Point]) -> list[Panel]:
+    """The variance of a growing bag beside its single model's and its member's, and in its two parts."""
+    member, sizes = case.member(bag.learner, bag.resample), bag_sizes(case.bagging.trees)
     between, within = case.get(member, "between_variance"), case.get(member, "within_variance")
-    steps = bag_sizes(case.bagging.trees)
-    points = [*against_trees(case, learner, "variance"), ("endless", None, between)]
-    points += [
-        ("independent", b, case.get(Model(learner.name, "independent", None, b), "variance")) for b in steps
+    points: list[Point] = [(model.kind, None, case.get(model, "variance")) for model in (case.single(bag.learner), member)]
+    points += [("bagged", b, case.get(bag._replace(trees=b), "variance")) for b in sizes]
+    parts = [("between", b, between) for b in sizes] + [("within", b, within / b) for b in sizes]
+    y = Axis("Variance", zero=True)
+    return [
+        lines(frame([*points, ("endless", None, between), *more]), "Variance as the bag grows", trees_axis(case.bagging.trees), y),
+        stacks(frame(parts), "Between samples (dark), within one (light)", "Trees in the bag, B", y),
     ]
-    split = [("between", b, between) for b in steps] + [("within", b, within / b) for b in steps]
-    panels = [
-        lines(
-            frame(points),
-            "Variance as the bag grows",
-            trees_axis(case.bagging.trees),
-            Axis("Variance", zero=True),
-        ),
-        stacks(
-            frame(split),
-            "Between samples (dark), within one (light)",
-            "Trees in the bag, B",
-            Axis("Variance", zero=True),
-        ),
-        rho,
+
+
+def variance_parts(name: str, case: SimulatedCase, rho: Panel, source: str = "") -> Figure:
+    member = case.member()
+    independent = [
+        ("independent", b, case.get(Model(case.learner.name, "independent", None, b), "variance"))
+        for b in bag_sizes(case.bagging.trees)
     ]
+    panels = [*variance_panels(case, case.bag(), independent), rho]
     caption = captions.join(
         source,
         "“Independent sets” averages B single models, each fitted to a training set of its own.",

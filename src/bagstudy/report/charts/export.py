@@ -20,7 +20,7 @@ def specification(figure: Figure) -> dict[str, Any]:
     encodings = [layer["encoding"] for panel in spec["concat"] for layer in panel["layer"]]
     curves = any(layer["mark"]["type"] == "line" for panel in spec["concat"] for layer in panel["layer"])
     present = set(figure.data().get_column("series", default=[]))
-    series = list(dict.fromkeys(series for series in SERIES.values() if series.label in present))
+    series = list(dict.fromkeys(series for series in (*SERIES.values(), *figure.series) if series.label in present))
     keyed = [s.label for s in series if s.in_legend]
     legend = {"title": None, "values": keyed, "symbolOpacity": 1} | (
         _LINE_KEYS if curves else {"symbolSize": 110}
@@ -31,7 +31,7 @@ def specification(figure: Figure) -> dict[str, Any]:
         listed = series if shown else [*series, Series("", INK)]
         scale = {"domain": [s.label for s in listed], "range": [getattr(s, look) for s in listed]}
         for encoding in (e[channel] for e in encodings if e.get(channel, {}).get("field") == "series"):
-            encoding |= {"scale": scale, "legend": legend if shown else None}
+            encoding |= {"scale": scale, "legend": legend if shown and figure.legend else None}
     return spec
 
 

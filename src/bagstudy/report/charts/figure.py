@@ -6,7 +6,7 @@ import altair as alt
 import polars as pl
 
 from bagstudy.report.charts.drawn import Control
-from bagstudy.report.charts.style import CONFIG
+from bagstudy.report.charts.style import CONFIG, Series
 
 WIDTHS = {1: 560, 2: 310, 3: 200}  # of a panel, by the number of columns
 
@@ -24,6 +24,8 @@ class Figure(NamedTuple):
     columns: int = 2
     controls: tuple[Control, ...] = ()
     fixed: bool = False  # on a narrow screen it scrolls, since it cannot shrink
+    legend: bool = True
+    series: tuple[Series, ...] = ()  # beyond those of the common style
 
     def data(self) -> pl.DataFrame:
         table = pl.concat([panel.rows for panel in self.panels], how="diagonal_relaxed")

@@ -12,7 +12,7 @@ import polars as pl
 import polars.selectors as cs
 
 from bagstudy.measures.estimate import Estimate
-from bagstudy.report.charts.axes import Axis, named, scaled
+from bagstudy.report.charts.axes import Axis, named, scaled, spanning
 from bagstudy.report.charts.figure import Panel
 from bagstudy.report.charts.style import SERIES
 
@@ -32,17 +32,21 @@ def frame(points: Iterable[Point]) -> pl.DataFrame:
     )
 
 
+# Vega keeps names in plain JavaScript objects, which already have these keys.
+_RESERVED = r"^(constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to(Locale)?String|valueOf|__\w+__)$"
+
+
 def inline(rows: pl.DataFrame) -> Any:
     """The rows as CSV inside the chart, which is a third the size of JSON."""
     kinds = {name: "number" if kind.is_numeric() else "string" for name, kind in rows.schema.items()}
-    text = rows.with_columns(cs.float().round_sig_figs(7)).write_csv()
+    text = rows.with_columns(cs.float().round_sig_figs(7), cs.string().str.replace(_RESERVED, "$1\u200b")).write_csv()
     return alt.InlineData(values=text, format=alt.CsvDataFormat(type="csv", parse=kinds))
 
 
 def _prepared(rows: pl.DataFrame, title: str) -> pl.DataFrame:
     labels = {key: series.label for key, series in SERIES.items()}
     rows = rows if "se" in rows.columns else rows.with_columns(se=pl.lit(None, pl.Float64))
-    rows = rows.with_columns(pl.col("series").replace_strict(labels), cs.float().fill_nan(None))
+    rows = rows.with_columns(pl.col("series").replace(labels), cs.float().fill_nan(None))
     return rows.drop_nulls("estimate").select(pl.lit(title).alias("panel"), pl.all())
 
 
@@ -113,6 +117,26 @@ def _curves(base: Any, rows: pl.DataFrame, up: Any, low: Any, log: bool) -> Iter
     yield points.encode(up, tooltip=_tooltip(rows))
 
 
+def over_exposure(rows: pl.DataFrame, title: str, x: str | None, y: Axis, ordered: bool) -> Panel:
+    """Values by level, above columns for the rows' `exposure`. Lines join the levels only if they are ordered."""
+    rows = _prepared(rows, title)
+    low, high = spanning(rows).domain or (0, 1)
+    if rows["estimate"].ge(0).all():
+        low = max(0, low - (high - low) / 4)
+    y, across = y._replace(domain=(low, high)), named(x, rows["x"])
+    up, lower = (scaled(alt.Y, field, y, rows["estimate"]) for field in ("estimate", "lower"))
+    top = low + (high - low) / 4 * pl.col("exposure") / pl.col("exposure").max()
+    columns = rows.unique("x", maintain_order=True).select("x", estimate=top, bottom=pl.lit(low))
+    base = _base(rows).encode(across)
+    layers = [
+        alt.Chart(inline(columns)).mark_bar(color="#e1e4e8").encode(across, up, y2="bottom:Q"),
+        base.transform_filter("datum.se > 0").mark_rule(clip=True).encode(lower, y2="upper:Q", **STROKE),
+        base.mark_line(strokeWidth=1.5 * ordered).encode(up, **LINE),
+        _marked(base, 30).encode(up, tooltip=_tooltip(rows)),
+    ]
+    return Panel(alt.layer(*layers).properties(title=title, height=170), rows)
+
+
 def dots(rows: pl.DataFrame, title: str, value: Axis) -> Panel:
     """A row of the panel for each `x`, with a dot and its interval for each series."""
     rows = _prepared(rows, title)
@@ -140,6 +164,8 @@ def stacks(rows: pl.DataFrame, title: str, x: str, y: Axis) -> Panel:
     base = _base(rows.with_columns(part=pl.col("series").replace_strict(order, return_dtype=pl.Int64)))
     totals = rows.group_by("x").agg(pl.sum("estimate"))["estimate"]
     across = alt.X("x:O", axis=alt.Axis(title=x, labelAngle=0, labelOverlap="greedy"))
+    if rows["x"].dtype == pl.String:
+        across = named(x, rows["x"])
     bars = base.mark_bar().encode(
         across, scaled(alt.Y, "estimate", y, totals), order="part:Q", tooltip=_tooltip(rows), **FILL
     )

@@ -21,23 +21,30 @@ SERIES = {
     "formula": Series("Formula", INK, (7, 3), "cross"),
     "exact": Series("Exact law", INK, (7, 3), "cross"),
     "bootstrap": Series("Bootstrap", "#0072B2"),
-    "equal": Series("Diagonal", GREY, (7, 3), "cross"),
-    "glm": Series("GLM", "#009E73", (8, 3, 2, 3), "triangle-down"),
+    "equal": Series("Reference", GREY, (7, 3), "cross", in_legend=False),
+    "rival": Series("Rival", "#009E73", (8, 3, 2, 3), "triangle-down"),
     "single": Series("Single", "#D55E00", shape="square"),
+    "best_single": Series("Best single model", "#8A3B00", (8, 3, 2, 3), "square"),
+    "share": Series("Share", "#0072B2", in_legend=False),
     "member": Series("Member", "#B5558C", (2, 3), "diamond"),
     "bagged": Series("Bagged", "#0072B2"),
     "with": Series("Bagged, with replacement", "#0072B2"),
     "without": Series("Bagged, without replacement", "#3FA7E0", (5, 3), "triangle-up"),
     "endless": Series("Endless bag", "#0072B2", (10, 4)),
     "independent": Series("Independent sets", "#009E73", (8, 3, 2, 3), "triangle-down"),
-    "out_of_bag": Series("Out of bag", "#E69F00", (5, 3), "triangle-up"),
     "between": Series("Between samples", "#0072B2", in_legend=False),
     "within": Series("Within a sample", "#A9D5F0", in_legend=False),
     "distance": Series("Bags as fitted", "#0072B2"),
     "gap": Series("Without less with replacement", "#3FA7E0", (5, 3), "triangle-up"),
     "rate": Series("Slope −2", GREY, (7, 3)),
 }
-SERIES |= {"chosen_single": SERIES["single"], "chosen_bag": SERIES["bagged"]}
+
+
+def shades(labels: list[str]) -> list[Series]:
+    """Series for the steps of one scale, such as bags with ever smaller resamples."""
+    looks = [("#08306B", (1, 0), "circle"), ("#2F8FD0", (5, 3), "triangle-up"), ("#009E73", (2, 3), "diamond"), ("#8C6BB1", (8, 3, 2, 3), "cross")]
+    return [Series(label, *looks[at % len(looks)]) for at, label in enumerate(labels)]
+
 
 CONFIG: dict[str, Any] = {
     "font": FONT,

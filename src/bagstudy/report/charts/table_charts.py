@@ -1,216 +1,121 @@
-"""Figures of a data study."""
+"""Figures of how the models of a table compare, and of what the choice between them rests on."""
 
 from collections.abc import Iterator
 
-import polars as pl
-
 from bagstudy.bagging import bag_sizes
-from bagstudy.learners.learner import Learner
+from bagstudy.learners.trees import Tree
+from bagstudy.measures.answer import answer, gain
 from bagstudy.measures.case import TableCase
 from bagstudy.measures.estimate import Estimate
-from bagstudy.measures.models import CHOSEN_BAG, GLM, Model
-from bagstudy.report import wording
-from bagstudy.report.charts import captions
+from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, Model
+from bagstudy.report import labels
+from bagstudy.report.charts import captions, cell_charts
 from bagstudy.report.charts.axes import Axis
-from bagstudy.report.charts.error_charts import g_axis, resample_series, trees_axis
+from bagstudy.report.charts.error_charts import g_axis, resample_series, trees_axis, variance_panels
 from bagstudy.report.charts.figure import Figure
 from bagstudy.report.charts.names import figure_name
 from bagstudy.report.charts.panels import Point, dots, frame, lines
+from bagstudy.report.charts.style import shades
 from bagstudy.report.charts.tree_chart import tree_outline
 
-MOST_LEARNERS = 8
-NEARLY_ALL = 0.95  # out-of-bag error is drawn once it covers this share of the rows
+GAIN = Axis("Gain over a constant", format=".3~%")
+MOST_LEARNERS = 24
+FROM_SINGLE = "Bands span ±2 standard errors of the difference from the best single model."
 
 
 def figures(study: str, cases: list[TableCase]) -> Iterator[Figure]:
-    makers = [_comparison, _trees, _resamples, _stability, _calibration, _features, tree_outline]
+    makers = [_comparison, _sizes, _learners, _resamples, _trees, _variance, *cell_charts.MAKERS, tree_outline]
     for figure in filter(None, (make(cases[0]) for make in makers)):
         yield figure._replace(name=figure_name(study, figure.name))
 
 
 def _comparison(case: TableCase) -> Figure:
-    measure = "validation_error_vs_chosen_single"
+    found = answer(case)
     points: list[Point] = [
-        ("single", None, Estimate(0)),
-        ("bagged", "best bag", case.get(CHOSEN_BAG, measure)),
+        (labels.series(each.model), labels.model(each.model), each.lead + found.of("bag").gain.value)
+        for each in found.standings
     ]
-    points += [("glm", "GLM", case.get(GLM, measure))]
-    for learner in case.learners:
-        points += [
-            (model.kind, learner.name, case.get(model, measure))
-            for model in (case.single(learner.name), case.bag(learner.name))
-        ]
-    axis = Axis(f"Held-out {case.family.loss_name}, less the best single model's")
+    caption = (
+        "Further right is better. Each bar spans ±2 standard errors of the model's difference from the best "
+        "bag, so a bar that does not reach the bag's line shows a clear difference."
+    )
+    level = ("bagged", None, Estimate(found.of("bag").gain.value))
+    return Figure("comparison", "What each model gains on held-out rows", caption, [dots(frame([level, *points]), "", GAIN)], legend=False)
+
+
+def _sizes(case: TableCase) -> Figure | None:
+    """The default search: each model at each size of tree."""
+    if not case.is_search:
+        return None
+    resamples = sorted(case.bagging.resamples, key=lambda resample: resample.g)
+    series = dict(zip(resamples, shades([f"Bag, {resample}" for resample in resamples]), strict=True))
+    points: list[Point] = []
+    for model in (*case.choices.single.tried, *case.choices.bag.tried):
+        learner = case.learner_of(model)
+        assert isinstance(learner, Tree)
+        name = series[model.resample].label if model.resample else "single"
+        points.append((name, learner.settings.min_samples_split, gain(case, model, endless=True)))
+    best = max(estimate.value for *_, estimate in points)
+    rows = frame(point for point in points if point[2].value > -abs(best) / 2 or best <= 0)
+    x = Axis("Fewest rows in a node that is split (fewer rows give larger trees)", log=True, format=",d")
     caption = captions.join(
-        "Paired differences from the best single model, which is the line; further left is better.",
-        f"Each learner's bag has {case.bagging.trees} members, drawing {case.bagging.featured}.",
-        "Bars span ±2 standard errors.",
+        "Each tree is grown once and then cut back to each size. Bags are shown as they would be with very many trees.",
+        "Sizes that do far worse than a constant are left off.",
+        FROM_SINGLE,
     )
-    return Figure(
-        "comparison", "Each model against the best single one", caption, [dots(frame(points), "", axis)]
-    )
+    return Figure("sizes", "Gain against the size of the trees", caption, [lines(rows, "", x, GAIN, 280)], series=tuple(series.values()))
 
 
-def _paired(case: TableCase, model: Model) -> Estimate:
-    """The model's error, with the standard error of its difference from its single model."""
-    return (
-        case.get(model, "validation_error_vs_single")
-        + case.get(case.single(model.learner), "validation_error").value
-    )
+def _learners(case: TableCase) -> Figure | None:
+    if case.is_search or len(case.learners) == 1:
+        return None
+    resample = case.choices.bag.model.resample
+    points = [
+        (model.kind, learner.name, gain(case, model))
+        for learner in case.learners[:MOST_LEARNERS]
+        for model in (case.single(learner.name), case.bag(learner.name, resample))
+    ]
+    caption = f"Each bag has {case.bagging.trees} members and draws {resample}. {FROM_SINGLE.replace('Bands', 'Bars')}"
+    return Figure("learners", "Each learner, single and bagged", caption, [dots(frame(points), "", GAIN)])
 
 
-def _level(case: TableCase, learner: Learner) -> Point:
-    return "single", None, Estimate(case.get(case.single(learner.name), "validation_error").value)
-
-
-def _trees(case: TableCase) -> Figure:
-    panels = []
-    for learner in case.learners[:MOST_LEARNERS]:
-        bags = [case.bag(learner.name, trees=b) for b in bag_sizes(case.bagging.trees)]
-        points = [_level(case, learner), *(("bagged", bag.trees, _paired(case, bag)) for bag in bags)]
-        points += [
-            ("out_of_bag", trees, Estimate(case.get(bag, "out_of_bag_error").value))
-            for bag in bags
-            if (trees := case.get(bag, "out_of_bag_trees").value) >= 1
-            and (bag is bags[-1] or 1 - case.get(bag, "share_never_out_of_bag").value >= NEARLY_ALL)
-        ]
-        panels += [
-            lines(
-                frame(points),
-                learner.name,
-                trees_axis(case.bagging.trees),
-                Axis(case.family.loss_name.capitalize()),
-            )
-        ]
-    caption = captions.join(
-        f"Held-out error of bags that draw {case.bagging.featured}; bands span ±2 standard errors of the "
-        "difference from the single model.",
-        "Out-of-bag error is measured on the training rows, and stands at the number of trees that a row "
-        "gets on average.",
-        "It is drawn for the whole bag, and for smaller ones that leave out at least "
-        f"{wording.percent(NEARLY_ALL)} of the rows at some time.",
-    )
-    return Figure("trees", "Error against the number of trees", caption, panels)
+def _single_level(case: TableCase) -> Point:
+    return "single", None, Estimate(gain(case, case.choices.single.model).value)
 
 
 def _resamples(case: TableCase) -> Figure | None:
-    if len(case.bagging.resamples) == 1:
+    if case.is_search or len(case.bagging.resamples) == 1:
         return None
-    panels = []
-    for learner in case.learners[:MOST_LEARNERS]:
-        points = [
-            _level(case, learner),
-            *(
-                (resample_series(w), w.g, _paired(case, case.bag(learner.name, w)))
-                for w in case.bagging.resamples
-            ),
-        ]
-        panels += [
-            lines(
-                frame(points),
-                learner.name,
-                g_axis(case.bagging.resamples),
-                Axis(case.family.loss_name.capitalize()),
-            )
-        ]
-    caption = (
-        f"Held-out error of bags of {case.bagging.trees}. "
-        "A resample has n/g rows with replacement, and n/(g + 1) without. "
-        "Bands span ±2 standard errors of the difference from the single model."
-    )
-    return Figure("resamples", "Error against the resample size", caption, panels)
-
-
-def _stability(case: TableCase) -> Figure:
-    classes = case.family.has_classes
-    points = [
-        (model.kind, learner.name, case.get(model, "refit_shift"))
-        for learner in case.learners
-        for model in (case.single(learner.name), case.bag(learner.name))
-    ]
-    average = (
-        Axis("Share of rows whose class changes", zero=True, format=".0%")
-        if classes
-        else Axis("Mean absolute change", zero=True)
-    )
-    panels = [dots(frame(points), "Each learner", average)]
-    if case.diagnostics.shifts is not None:
-        rows = case.diagnostics.shifts.rename({"model": "series"})
-        panels += [
-            lines(
-                rows,
-                "The best single model and the best bag",
-                Axis("Share of rows that move less", format=".0%"),
-                Axis("Absolute change", zero=True),
-            )
-        ]
-    caption = (
-        f"How a held-out row's predicted {captions.unit(case)} changes when the model is refitted "
-        "without a fifth of its training rows."
-    )
-    return Figure("stability", "How far a prediction moves between refits", caption, panels)
-
-
-def _calibration(case: TableCase) -> Figure | None:
-    if case.diagnostics.classes is not None:
-        rows = case.diagnostics.classes.rename({"model": "series", "level": "x"})
-        caption = (
-            "The share of held-out rows in each class, and the share that each model puts there. "
-            f"{captions.BANDS}"
-        )
-        return Figure(
-            "calibration",
-            "Actual against predicted classes",
-            caption,
-            [dots(rows, "", Axis("Share of rows", zero=True, format=".0%"))],
-        )
-    if case.diagnostics.bands is None or case.diagnostics.lift is None:
-        return None
-    bands, lift = (
-        rows.rename({"model": "series"}) for rows in (case.diagnostics.bands, case.diagnostics.lift)
-    )
-
-    def diagonal(series: str, rows: pl.DataFrame) -> pl.DataFrame:
-        ends = [rows["x"].min(), rows["x"].max()]
-        return pl.concat(
-            [pl.DataFrame({"series": series, "x": ends, "estimate": ends}), rows], how="diagonal"
-        )
-
-    panels = [
-        lines(
-            diagonal("equal", bands),
-            "By band of prediction",
-            Axis(f"Expected {captions.unit(case)}"),
-            Axis("Actual"),
-            260,
-        ),
-        lines(
-            diagonal("equal", lift),
-            "Lift",
-            Axis("Share of exposure, lowest prediction first", format=".0%"),
-            Axis("Share of the response", format=".0%"),
-            260,
-        ),
-    ]
+    name = case.choices.bag.model.learner
+    bags = [(resample_series(each), each.g, gain(case, case.bag(name, each), endless=True)) for each in case.bagging.resamples]
     caption = captions.join(
-        "Held-out rows, for the GLM, the best single model and the best bag. In tenths by prediction, a "
-        "well calibrated model",
-        "follows the diagonal. In the lift chart, a model that ranks rows better sags further below it; "
-        "the Gini is twice the area between.",
-        captions.BANDS,
+        f"Bags of {name}, as they would be with very many trees, against the best single model.",
+        "Of n training rows, a resample has n/g with replacement, and n/(g + 1) without.",
+        FROM_SINGLE,
     )
-    return Figure("calibration", "Calibration and lift", caption, panels)
+    panel = lines(frame([_single_level(case), *bags]), "", g_axis(case.bagging.resamples), GAIN)
+    return Figure("resamples", "Gain against the size of the resamples", caption, [panel])
 
 
-def _features(case: TableCase) -> Figure | None:
-    if case.diagnostics.features is None:
+def _trees(case: TableCase) -> Figure:
+    bag = case.choices.bag.model
+    points = [_single_level(case), *(("bagged", b, gain(case, bag._replace(trees=b))) for b in bag_sizes(case.bagging.trees))]
+    if (bag, "limit_validation_error") in case.measures:
+        points.append(("endless", None, Estimate(gain(case, bag, endless=True).value)))
+    caption = f"The best bag as it grows, beside the best single model. An endless bag has very many trees. {FROM_SINGLE}"
+    return Figure("trees", "Gain against the number of trees", caption, [lines(frame(points), "", trees_axis(case.bagging.trees), GAIN)])
+
+
+def _variance(case: TableCase) -> Figure | None:
+    bag = case.choices.bag.model
+    if not case.half:
         return None
-    parts = case.diagnostics.features.rename({"model": "series", "level": "x"}).partition_by("feature")
-    panels = [lines(rows.drop("feature"), rows[0, "feature"], Axis(None), Axis(None), 150) for rows in parts]
-    what = "share of the most frequent class" if case.family.has_classes else captions.unit(case)
-    caption = captions.join(
-        f"Actual and expected {what} in held-out rows, for the GLM, the best single model and the best bag.",
-        "A number is cut into bands, each named by its mean. Bars span ±2 standard errors of the actual "
-        "value.",
-    )
-    return Figure("features", "Actual against expected, by feature", caption, panels)
+    caption = f"The variance of a predicted {captions.unit(case)}, for models that are fitted to {case.half:,} rows."
+    if (Model(bag.learner, "member", bag.resample), "rho") in case.measures:
+        best = [("best_single", None, case.get(CHOSEN_SINGLE, "variance"))]
+        panels = variance_panels(case, bag, best * (case.choices.single.model.learner != bag.learner))
+        caption += " “Single” has the members' settings, but is fitted to all those rows."
+    else:
+        points = [(labels.series(m), labels.model(m), case.get(m, "variance")) for m in (CHOSEN_SINGLE, CHOSEN_BAG)]
+        panels = [dots(frame(points), "", Axis("Variance", zero=True))]
+    return Figure("variance", "What averaging removes, and what it cannot", f"{caption} {captions.BANDS}", panels)

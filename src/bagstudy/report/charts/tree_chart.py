@@ -25,7 +25,7 @@ def tree_outline(case: TableCase) -> Figure | None:
         rule=pl.col("rule") + pl.when("goes_on").then(pl.lit("  …")).otherwise(pl.lit("")),
     )
     drawn = drawn.select("line", "parent", "depth", "rule", "value", "estimate")
-    x, y = alt.Scale(domain=[-0.4, 28], nice=False), alt.Scale(domain=[len(rows) - 0.5, -0.5], nice=False)
+    x, y = alt.Scale(domain=[-0.4, 18], nice=False), alt.Scale(domain=[len(rows) - 0.5, -0.5], nice=False)
     base = (
         alt.Chart(inline(drawn))
         .transform_calculate(before="datum.depth - 1", start="datum.parent + 0.3")
@@ -57,9 +57,9 @@ def tree_outline(case: TableCase) -> Figure | None:
     ]
     what = "most frequent class" if "class" in rows.columns else f"mean {captions.unit(case)}"
     caption = (
-        f"The top of the single tree {case.drawn}, as fitted to the "
+        f"The top of the best single tree, as fitted to the "
         f"{'first fold’s ' * (case.replicates > 1)}training rows, with each "
-        f"node's {what}. “…” marks a branch that goes on, or whose next split would show fewer than ten rows."
+        f"node's {what}. “…” marks a branch that goes on, or whose next split would show too few rows."
     )
     return Figure(
         "tree",
