@@ -14,7 +14,12 @@ class Categorical(Family):
     def constant(self, y: np.ndarray, weight: np.ndarray) -> float:
         return float(np.bincount(y.astype(int)).argmax())
 
-    def glm(self, y: np.ndarray, weight: np.ndarray) -> Any:
+    def glm(self, penalty: float, total_weight: float, is_wide: bool) -> Any:
         from sklearn.linear_model import LogisticRegression
 
-        return LogisticRegression(solver="newton-cg", max_iter=1000)
+        return LogisticRegression(C=1 / penalty, solver="newton-cg", tol=1e-6, warm_start=True)
+
+    def boosting(self, **settings: Any) -> Any:
+        from sklearn.ensemble import HistGradientBoostingClassifier
+
+        return HistGradientBoostingClassifier(**settings)

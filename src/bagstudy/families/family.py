@@ -18,6 +18,14 @@ class Support(NamedTuple):
     fault: str  # completes "3 rows have …"
 
 
+class Scale(NamedTuple):
+    """Responses (y − origin) / unit, with weights over `dispersion`, have no unit and a dispersion near 1."""
+
+    origin: float
+    unit: float
+    dispersion: float
+
+
 @dataclass(frozen=True)
 class Family(ABC):
     name: ClassVar[str]
@@ -39,9 +47,21 @@ class Family(ABC):
         """The one prediction that has the lowest loss on these rows."""
         return float(np.average(y, weights=weight))
 
+    def scale(self, y: np.ndarray, weight: np.ndarray) -> Scale:
+        """What takes the units out of these rows, whose responses are not all the same."""
+        return Scale(0.0, 1.0, float(weight.mean()))
+
     @abstractmethod
-    def glm(self, y: np.ndarray, weight: np.ndarray) -> Any:
-        """An unfitted linear model on the usual link. A slight ridge keeps a level without claims finite."""
+    def glm(self, penalty: float, total_weight: float, is_wide: bool) -> Any:
+        """An unfitted scikit-learn GLM on the usual link, whose `predict` gives means or classes.
+
+        On rows of this total weight it minimises the weighted deviance + penalty · Σβ². Each fit starts from
+        the last. `is_wide` says that there are too many columns to form their Hessian.
+        """
+
+    @abstractmethod
+    def boosting(self, **settings: Any) -> Any:
+        """Unfitted histogram boosting with these settings, whose `predict` gives means or classes."""
 
 
 class Distribution(Family):

@@ -1,23 +1,19 @@
 """Positive amounts with variance μ² / shape, under the gamma deviance 2·(y / μ − 1 − ln(y / μ))."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from bagstudy.families.family import GAMMA, Distribution, Support
+from bagstudy.families.family import GAMMA, Support
+from bagstudy.families.power_variance import PowerVariance
 
 
-class Gamma(Distribution):
+class Gamma(PowerVariance):
     name, code, loss_name = "gamma", GAMMA, "gamma deviance"
+    power, boosting_loss = 2, "gamma"
     support = Support(lambda y: y <= 0, "> 0", "a response of 0 or less, which the gamma family cannot take")
     has_positive_mean = True
     dispersion_key, valid_means = "shape", "finite and positive"
-
-    def glm(self, y: np.ndarray, weight: np.ndarray) -> Any:
-        from sklearn.linear_model import GammaRegressor
-
-        return GammaRegressor(alpha=1 / weight.sum(), solver="newton-cholesky", tol=1e-8)
 
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:
         return (mean > 0) & (mean < 1e100)

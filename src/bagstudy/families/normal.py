@@ -1,21 +1,20 @@
 """A response with noise of constant variance, under the squared error (y − μ)²."""
 
-from typing import Any
-
 import numpy as np
 
-from bagstudy.families.family import NORMAL, Distribution
+from bagstudy.families.family import NORMAL, Scale
+from bagstudy.families.power_variance import PowerVariance
 
 
-class Normal(Distribution):
+class Normal(PowerVariance):
     name, code, loss_name = "normal", NORMAL, "squared error"
+    power, boosting_loss = 0, "squared_error"
     has_squared_loss = True
     dispersion_key, valid_means = "sd", "finite"
 
-    def glm(self, y: np.ndarray, weight: np.ndarray) -> Any:
-        from sklearn.linear_model import Ridge
-
-        return Ridge(alpha=1e-4 * weight.mean(), tol=1e-10)
+    def scale(self, y: np.ndarray, weight: np.ndarray) -> Scale:
+        sd = float(np.sqrt(np.cov(y, aweights=weight, ddof=0)))
+        return Scale(float(np.quantile(y, 0.5, method="lower")), sd, float(weight.mean()))
 
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:
         return np.abs(mean) < 1e100

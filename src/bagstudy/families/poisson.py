@@ -1,23 +1,19 @@
 """Counts, under the Poisson deviance 2·(y·ln(y / μ) − y + μ)."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from bagstudy.families.family import POISSON, Distribution, Support
+from bagstudy.families.family import POISSON, Support
+from bagstudy.families.power_variance import PowerVariance
 
 
-class Poisson(Distribution):
+class Poisson(PowerVariance):
     name, code, loss_name = "poisson", POISSON, "Poisson deviance"
+    power, boosting_loss = 1, "poisson"
     support = Support(lambda y: y < 0, ">= 0", "a negative count")
     has_positive_mean = counts_events = True
     valid_means = "finite (below 1e15) and not negative"
-
-    def glm(self, y: np.ndarray, weight: np.ndarray) -> Any:
-        from sklearn.linear_model import PoissonRegressor
-
-        return PoissonRegressor(alpha=1 / weight.sum(), solver="newton-cholesky", tol=1e-8)
 
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:
         return (mean >= 0) & (mean < 1e15)
