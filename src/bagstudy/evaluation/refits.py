@@ -20,7 +20,9 @@ def bag_fits(job: Job, splits: Iterator[Split], threads: int) -> Iterator[Fit]:
             yield Fit(split.id, resample, fitter.members(resample, job.bagging.trees))
 
 
-def fit_and_evaluate(job: Job, splits: Iterator[Split], collectors: list[Collector], threads: int = 1) -> Collected:
+def fit_and_evaluate(
+    job: Job, splits: Iterator[Split], collectors: list[Collector], threads: int = 1
+) -> Collected:
     """All the steps of a batch in one process, one split at a time."""
     for split in splits:
         fits = Fits(single_fits(job, iter([split]), threads), bag_fits(job, iter([split]), threads))

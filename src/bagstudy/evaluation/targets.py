@@ -46,7 +46,9 @@ class Target:
         self.class_shares, self.has_halves = None, split.truth is None
         if self.family.has_classes:
             self.class_shares = np.bincount(split.train.y.astype(int)) / len(split.train.y)
-        step = 256 * max(1, PREDICTIONS_AT_ONCE // max(job.bagging.trees, 4 * len(job.learner.variants)) // 256)
+        step = 256 * max(
+            1, PREDICTIONS_AT_ONCE // max(job.bagging.trees, 4 * len(job.learner.variants)) // 256
+        )
         self.chunks = [
             Chunk(name, self.sample, slice(i, i + step)) for i in range(0, len(self.sample.y), step)
         ]
@@ -83,7 +85,9 @@ class Target:
         part = self.sample.take(rows)
         if self.floor is not None and predicted.min() <= 0:
             predicted = np.where(predicted > 0, predicted, self.floor)
-        return deviances.by_block(self.family.code, part.y, part.weight, np.asarray(part.blocks), predicted, BLOCKS)
+        return deviances.by_block(
+            self.family.code, part.y, part.weight, np.asarray(part.blocks), predicted, BLOCKS
+        )
 
     def _add_vote_losses(
         self, chunk: Chunk, members: np.ndarray, sizes: np.ndarray, totals: np.ndarray

@@ -36,16 +36,22 @@ def each(family: int, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
 
 
 @jit
-def _add_by_block(family: int, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, totals: np.ndarray) -> None:
+def _add_by_block(
+    family: int, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, totals: np.ndarray
+) -> None:
     start = 0
     while start < len(y):
         stop = np.searchsorted(blocks, blocks[start], side="right")
         for model in range(len(mu)):
-            totals[model, blocks[start]] += _total_loss(family, y[start:stop], weight[start:stop], mu[model, start:stop], 1)
+            totals[model, blocks[start]] += _total_loss(
+                family, y[start:stop], weight[start:stop], mu[model, start:stop], 1
+            )
         start = stop
 
 
-def by_block(family: int, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, count: int) -> np.ndarray:
+def by_block(
+    family: int, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, count: int
+) -> np.ndarray:
     """The weighted losses of [..., row] predictions, summed into [..., block]. The blocks must ascend."""
     flat = np.ascontiguousarray(mu).reshape(-1, len(y))
     _add_by_block(family, y, weight, blocks, flat, totals := np.zeros((len(flat), count)))

@@ -4,11 +4,11 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import numpy as np
-from typing import TYPE_CHECKING
-from bagstudy.bagging import Resample
 
+from bagstudy.bagging import Resample
 from bagstudy.learners.learner import Fitter, Learner
 from bagstudy.learners.named_estimator import NamedEstimator
 from bagstudy.sources.samples import Sample, Split
@@ -33,7 +33,9 @@ class BuiltInRival(Learner):
 
         try:
             with warnings.catch_warnings(action="ignore"):
-                predict = BUILT_IN[self.name]().fit(self.family, split.train, split.levels, draws.single_seed(split) % 2**32)
+                predict = BUILT_IN[self.name]().fit(
+                    self.family, split.train, split.levels, draws.single_seed(split) % 2**32
+                )
                 predicted = _on_targets(split, lambda sample: predict(sample.x))
         except Exception as error:  # a comparison that the user did not ask for must not cost the answer
             return Fitted(Failure(f"{type(error).__name__}: {error}"))
@@ -52,7 +54,11 @@ class ColumnRival(Learner):
     def fitter(self, split: Split, threads: int) -> Fitter:
         from bagstudy.learners.members import StoredPredictions
 
-        return Fitted(StoredPredictions.of(split, _on_targets(split, lambda sample: np.asarray(sample.rates)[:, self.place])))
+        return Fitted(
+            StoredPredictions.of(
+                split, _on_targets(split, lambda sample: np.asarray(sample.rates)[:, self.place])
+            )
+        )
 
 
 class EstimatorRival(NamedEstimator):

@@ -18,7 +18,10 @@ from bagstudy.study.schema import DataStudy, LearnerSpec, RivalSpec, Study
 def jobs(study: Study, source: Source, folder: Path) -> list[Job]:
     """The candidates, and then any rivals. A user's own modules may stand in `folder`."""
     if study.learners:
-        candidates = [Job(_candidate(*named, source.family, folder), study.bagging.bags) for named in study.learners.items()]
+        candidates = [
+            Job(_candidate(*named, source.family, folder), study.bagging.bags)
+            for named in study.learners.items()
+        ]
     else:
         candidates = default_search(source, study.bagging)
     rivals = _rivals(study, source.family, folder) if isinstance(study, DataStudy) else ()
@@ -40,6 +43,10 @@ def _rivals(study: DataStudy, family: Family, folder: Path) -> Iterator[Learner]
         elif spec.estimator:
             yield EstimatorRival(name, family, spec.estimator, spec.params, folder)
         elif family.has_classes:
-            raise StudyError(f"rivals.{name}.column: a column holds rates, which the {family.name} family does not predict.")
+            raise StudyError(
+                f"rivals.{name}.column: a column holds rates, which the {family.name} family does not predict."
+            )
         else:
-            yield ColumnRival(name, family, str(spec.column), list(study.rate_columns).index(f"rivals.{name}.column"))
+            yield ColumnRival(
+                name, family, str(spec.column), list(study.rate_columns).index(f"rivals.{name}.column")
+            )

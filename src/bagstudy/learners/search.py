@@ -25,7 +25,9 @@ def default_search(source: Source, spec: BaggingSpec) -> list[Job]:
     grid = [Settings(min_samples_split=split, min_samples_leaf=leaf) for split in reversed(splits)]
     if family.has_classes:
         bagging = Bagging(spec.trees, resamples[:1])
-        return [Job(ClassificationTree(_name(each), family, each, in_search=True), bagging) for each in grid[1::3]]
+        return [
+            Job(ClassificationTree(_name(each), family, each, in_search=True), bagging) for each in grid[1::3]
+        ]
     return [Job(PruningSearch("trees", family, tuple(grid)), Bagging(spec.trees, resamples))]
 
 

@@ -26,7 +26,9 @@ class Verdict(NamedTuple):
 
 def verdict(measures: Measures) -> Verdict:
     """On pure noise a bag beats a deep tree, so to help it must beat a constant too."""
-    single, constant = (measures[CHOSEN_BAG, f"validation_error_vs_{m.kind}"] for m in (CHOSEN_SINGLE, CONSTANT))
+    single, constant = (
+        measures[CHOSEN_BAG, f"validation_error_vs_{m.kind}"] for m in (CHOSEN_SINGLE, CONSTANT)
+    )
 
     def word(widening: float) -> Literal["helps", "unclear", "hurts"]:
         signs = [((each - each.value) * widening + each.value).sign() for each in (single, constant)]
@@ -73,7 +75,10 @@ class Answer(NamedTuple):
     @property
     def beats_constant(self) -> bool:
         """Whether any model clearly does, allowing for how many have the chance."""
-        return any(each.gain.sign(len(self.standings) - 1) > 0 for each in self.standings) or self.verdict.beats_constant
+        return (
+            any(each.gain.sign(len(self.standings) - 1) > 0 for each in self.standings)
+            or self.verdict.beats_constant
+        )
 
     def of(self, name: str) -> Standing:
         return next(each for each in self.standings if each.name == name)
@@ -87,7 +92,14 @@ def answer(case: TableCase) -> Answer:
     errors |= {name: errors[name] + allowance for name, allowance in allowances.items()}
     scale = errors[CONSTANT].value or 1.0
     standings = [
-        Standing(name, model, errors[model], (errors[CONSTANT] - errors[model]) / scale, (errors[CHOSEN_BAG] - errors[model]) / scale, allowances.get(model, 0) / scale)
+        Standing(
+            name,
+            model,
+            errors[model],
+            (errors[CONSTANT] - errors[model]) / scale,
+            (errors[CHOSEN_BAG] - errors[model]) / scale,
+            allowances.get(model, 0) / scale,
+        )
         for name, model in models.items()
     ]
     found = verdict(case.measures)
@@ -98,7 +110,11 @@ def answer(case: TableCase) -> Answer:
 
 def gain(case: TableCase, model: Model, endless: bool = False) -> Estimate:
     """A setting's gain over the constant, with the noise of its difference from the best single model."""
-    measure = "limit_validation_error" if endless and (model, "limit_validation_error") in case.measures else "validation_error"
+    measure = (
+        "limit_validation_error"
+        if endless and (model, "limit_validation_error") in case.measures
+        else "validation_error"
+    )
     constant, single = (case.get(other, "validation_error") for other in (CONSTANT, CHOSEN_SINGLE))
     return (single - case.get(model, measure) + (constant.value - single.value)) / (constant.value or 1.0)
 
@@ -106,7 +122,9 @@ def gain(case: TableCase, model: Model, endless: bool = False) -> Estimate:
 def _enough(case: TableCase) -> int:
     bag, sizes = case.choices.bag.model, bag_sizes(case.bagging.trees)
     gains = [-case.get(bag._replace(trees=size), "validation_error_vs_chosen_single").value for size in sizes]
-    return min((size for at, size in enumerate(sizes) if min(gains[at:]) >= ENOUGH * gains[-1]), default=sizes[-1])
+    return min(
+        (size for at, size in enumerate(sizes) if min(gains[at:]) >= ENOUGH * gains[-1]), default=sizes[-1]
+    )
 
 
 def edges(case: TableCase, choice: Choice) -> Iterator[Edge]:
@@ -119,7 +137,12 @@ def edges(case: TableCase, choice: Choice) -> Iterator[Edge]:
             yield Edge(setting, value == max(tried))
 
 
-_BOUNDS = {("min_samples_split", 2), ("min_samples_leaf", 1), ("cp", 0), ("max_depth", 1)}  # nothing lies beyond
+_BOUNDS = {
+    ("min_samples_split", 2),
+    ("min_samples_leaf", 1),
+    ("cp", 0),
+    ("max_depth", 1),
+}  # nothing lies beyond
 
 
 def _numbers(learner: Learner, model: Model) -> dict[str, float]:

@@ -33,8 +33,13 @@ def answer_file(case: TableCase) -> bytes:
 
 
 def _numbers(estimate: Estimate) -> dict[str, float | None]:
-    values = zip(("estimate", "se", "lower", "upper"), (estimate.value, estimate.se, *estimate.interval()), strict=True)
-    return {key: float(f"{value:.{SIGNIFICANT_DIGITS}g}") if math.isfinite(value) else None for key, value in values}
+    values = zip(
+        ("estimate", "se", "lower", "upper"), (estimate.value, estimate.se, *estimate.interval()), strict=True
+    )
+    return {
+        key: float(f"{value:.{SIGNIFICANT_DIGITS}g}") if math.isfinite(value) else None
+        for key, value in values
+    }
 
 
 def _choice(case: TableCase, choice: Choice) -> dict[str, Any]:

@@ -11,7 +11,9 @@ from bagstudy.sources.samples import Sample
 
 def weighted_mean(sample: Sample, values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> Estimate:
     blocks, weight = np.asarray(sample.blocks)[rows], sample.weight[rows]
-    return Estimate.ratio(np.bincount(blocks, values[rows] * weight, BLOCKS), np.bincount(blocks, weight, BLOCKS), "blocks")
+    return Estimate.ratio(
+        np.bincount(blocks, values[rows] * weight, BLOCKS), np.bincount(blocks, weight, BLOCKS), "blocks"
+    )
 
 
 def measures(family: Family, sample: Sample, predictions: dict[Model, np.ndarray]) -> Measures:

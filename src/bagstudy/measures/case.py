@@ -8,11 +8,11 @@ import polars as pl
 from bagstudy.bagging import Bagging, Resample
 from bagstudy.families import Family
 from bagstudy.learners.learner import Learner
-from bagstudy.measures.standings import Choices
-from bagstudy.measures.drift import Drift
 from bagstudy.measures.diagnostics import Diagnostics
+from bagstudy.measures.drift import Drift
 from bagstudy.measures.estimate import UNKNOWN, Estimate
 from bagstudy.measures.models import MEASURE_COLUMNS, MODEL_COLUMNS, Measures, Model
+from bagstudy.measures.standings import Choices
 from bagstudy.sources.dataset import RowCounts
 from bagstudy.sources.simulation import Simulation
 from bagstudy.sources.source import Source

@@ -31,7 +31,11 @@ def choose(losses: FoldLosses, models: list[Model], prefix: str) -> Choice:
     totals = sums.sum(axis=1)
     best = int(np.argmax(totals <= totals.min() + _ROUNDING * abs(totals.min())))
     error = losses.mean(models[best], measure)
-    tied = [model for model in models if model != models[best] and not (losses.mean(model, measure) - error).sign()]
+    tied = [
+        model
+        for model in models
+        if model != models[best] and not (losses.mean(model, measure) - error).sign()
+    ]
     return Choice(models[best], 0.0 if prefix else _allowance(sums - sums[best], counts[0]), tied, models)
 
 
@@ -42,6 +46,8 @@ def _allowance(excess: np.ndarray, counts: np.ndarray) -> float:
     is the mean of its error there, less that of the real choice. `excess` is [model, block], above that choice.
     """
     excess, counts = excess[:, counts > 0], counts[counts > 0]
-    weights = streams.generator("allowance").multinomial(len(counts), np.full(len(counts), 1 / len(counts)), DRAWS)
+    weights = streams.generator("allowance").multinomial(
+        len(counts), np.full(len(counts), 1 / len(counts)), DRAWS
+    )
     picks, left_out = np.einsum("db,mb->dm", weights.astype(float), excess).argmin(axis=1), weights == 0
     return max(0.0, float(np.sum(excess[picks] * left_out) / max(1, np.sum(counts * left_out))))

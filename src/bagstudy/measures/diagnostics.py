@@ -13,7 +13,15 @@ from bagstudy.measures.models import CHOSEN_BAG, Model
 
 MOST_FEATURES = 24
 MOVES = np.array([0.5, 0.75, 0.9, 1.1, 1.25, 1.5])  # the bag's rate over a tariff's, between bands of change
-MOVE_LABELS = ["below −50%", "−50 to −25%", "−25 to −10%", "within 10%", "+10 to +25%", "+25 to +50%", "above +50%"]
+MOVE_LABELS = [
+    "below −50%",
+    "−50 to −25%",
+    "−25 to −10%",
+    "within 10%",
+    "+10 to +25%",
+    "+25 to +50%",
+    "above +50%",
+]
 
 
 class Cell(NamedTuple):
@@ -36,7 +44,9 @@ class Diagnostics(NamedTuple):
     classes: list[Cell]  # each with the share of rows that are in it, and that each model puts there
 
 
-def diagnostics(family: Family, held: HeldOutRows, models: list[Model], tariffs: list[Model], others: list[Grouping]) -> Diagnostics:
+def diagnostics(
+    family: Family, held: HeldOutRows, models: list[Model], tariffs: list[Model], others: list[Grouping]
+) -> Diagnostics:
     """`others` are further groupings that the report shows, which must be settled together with these."""
     dataset, sample, size = held.dataset, held.sample, len(held.dataset.rows)
     y, predictions = sample.y, {model: held.predictions[model] for model in models}
@@ -47,15 +57,31 @@ def diagnostics(family: Family, held: HeldOutRows, models: list[Model], tariffs:
         classes, common = Levels(size, held.rows, y, dataset.classes), np.bincount(y.astype(int)).argmax()
         y, predictions = (y == common) * 1.0, {model: (p == common) * 1.0 for model, p in predictions.items()}
     # Rounding must not part equal predictions, whatever the unit.
-    ranked = {m: Bands(size, held.rows, _rounded(p)) for m, p in predictions.items() if not family.has_classes}
-    ratios = {m: _rounded(predictions[CHOSEN_BAG] / predictions[m]) for m in tariffs if (predictions[m] > 0).all()}
+    ranked = {
+        m: Bands(size, held.rows, _rounded(p)) for m, p in predictions.items() if not family.has_classes
+    }
+    ratios = {
+        m: _rounded(predictions[CHOSEN_BAG] / predictions[m]) for m in tariffs if (predictions[m] > 0).all()
+    }
     lifts = {model: Bands(size, held.rows, ratio) for model, ratio in ratios.items()}
-    moves = {model: Levels(size, held.rows, np.searchsorted(MOVES, ratio), MOVE_LABELS) for model, ratio in ratios.items()}
+    moves = {
+        model: Levels(size, held.rows, np.searchsorted(MOVES, ratio), MOVE_LABELS)
+        for model, ratio in ratios.items()
+    }
     features: dict[str, Cells] = {
         name: Levels(size, held.rows, x, levels) if levels else Bands(size, held.rows, x)
         for (name, levels, _), x in zip(dataset.encoding.columns[:MOST_FEATURES], sample.x.T, strict=False)
     }
-    settle([*filter(None, [periods, classes]), *ranked.values(), *lifts.values(), *moves.values(), *features.values(), *others])
+    settle(
+        [
+            *filter(None, [periods, classes]),
+            *ranked.values(),
+            *lifts.values(),
+            *moves.values(),
+            *features.values(),
+            *others,
+        ]
+    )
 
     def summed(grouping: Cells | None) -> list[Cell]:
         cells = []
@@ -63,14 +89,18 @@ def diagnostics(family: Family, held: HeldOutRows, models: list[Model], tariffs:
             weight = sample.weight[rows]
             expected = {model: float(np.average(p[rows], weights=weight)) for model, p in predictions.items()}
             share = float(weight.sum() / sample.weight.sum())
-            cells.append(Cell(label, len(rows), float(weight.sum()), share, weighted_mean(sample, y, rows), expected))
+            cells.append(
+                Cell(label, len(rows), float(weight.sum()), share, weighted_mean(sample, y, rows), expected)
+            )
         return cells
 
     shares = []
     for cell, (_, rows) in zip(summed(classes), classes.cells() if classes else (), strict=True):
         codes = np.unique(sample.y[rows])
         expected = {model: float(np.isin(held.predictions[model], codes).mean()) for model in models}
-        shares.append(cell._replace(actual=weighted_mean(sample, np.isin(sample.y, codes) * 1.0), expected=expected))
+        shares.append(
+            cell._replace(actual=weighted_mean(sample, np.isin(sample.y, codes) * 1.0), expected=expected)
+        )
     return Diagnostics(
         calibration={model: summed(bands) for model, bands in ranked.items()},
         features={name: summed(cells) for name, cells in features.items()},
@@ -86,7 +116,13 @@ def lift(cells: list[Cell]) -> list[tuple[float, float]]:
     totals = np.array([cell.share * cell.actual.value for cell in cells])
     if totals.min() < 0 or not totals.any():
         return []
-    return list(zip(np.cumsum([0, *(cell.share for cell in cells)]), np.cumsum([0, *totals]) / totals.sum(), strict=True))
+    return list(
+        zip(
+            np.cumsum([0, *(cell.share for cell in cells)]),
+            np.cumsum([0, *totals]) / totals.sum(),
+            strict=True,
+        )
+    )
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:

@@ -51,7 +51,10 @@ class Estimate:
 
         Its variance is the mean of theirs. They share their rows, so it does not fall with their number.
         """
-        noise = {source: np.array([each.noise[source] for each in repeats]) / math.sqrt(len(repeats)) for source in repeats[0].noise}
+        noise = {
+            source: np.array([each.noise[source] for each in repeats]) / math.sqrt(len(repeats))
+            for source in repeats[0].noise
+        }
         return cls(sum(each.value for each in repeats) / len(repeats), noise)
 
     def __reduce__(self) -> tuple[type, tuple]:

@@ -20,7 +20,13 @@ def model_of(learner: Learner, name: EnsembleName, trees: int) -> Model:
     """The model that all the members of an ensemble make together."""
     if isinstance(name, Resample):
         return Model(learner.name, "bagged", name, trees)
-    return CONSTANT if name == "constant" else rival(learner.name) if learner.is_rival else Model(learner.name, "single")
+    return (
+        CONSTANT
+        if name == "constant"
+        else rival(learner.name)
+        if learner.is_rival
+        else Model(learner.name, "single")
+    )
 
 
 class FoldLosses:
@@ -49,10 +55,14 @@ class FoldLosses:
         """[repeat, sum or count, block]. A row stays in one block throughout."""
         folds = self.sums[model, measure]
         repeats = sorted({split.repeat for split in folds})
-        return np.array([np.sum([sums for split, sums in folds.items() if split.repeat == r], axis=0) for r in repeats])
+        return np.array(
+            [np.sum([sums for split, sums in folds.items() if split.repeat == r], axis=0) for r in repeats]
+        )
 
     def mean(self, model: Model, measure: str) -> Estimate:
-        return Estimate.over_repeats([Estimate.ratio(*sums, "blocks") for sums in self.by_repeat(model, measure)])
+        return Estimate.over_repeats(
+            [Estimate.ratio(sums, rows, "blocks") for sums, rows in self.by_repeat(model, measure)]
+        )
 
 
 def _models(job: Job, name: EnsembleName, sums: BlockSums) -> Iterator[tuple[Model, str, np.ndarray]]:

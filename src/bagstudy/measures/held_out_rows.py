@@ -35,7 +35,9 @@ class HeldOutRows:
 
     def floored(self) -> Measures:
         sizes = np.bincount(self.fold)
-        return {(model, "share_floored"): Estimate.ratio(n, sizes, "folds") for model, n in self._floored.items()}
+        return {
+            (model, "share_floored"): Estimate.ratio(n, sizes, "folds") for model, n in self._floored.items()
+        }
 
     def frame(self) -> pl.DataFrame:
         classes = pl.Series(self.dataset.classes)
@@ -43,9 +45,13 @@ class HeldOutRows:
             _column_name(model): classes.gather(values.astype(np.int64)) if len(classes) else values
             for model, values in self.predictions.items()
         }
-        return pl.DataFrame({"row": self.dataset.rows[self.rows], "fold": self.fold + 1, **columns}).sort("row")
+        return pl.DataFrame({"row": self.dataset.rows[self.rows], "fold": self.fold + 1, **columns}).sort(
+            "row"
+        )
 
 
 def _column_name(model: Model) -> str:
-    resample = model.resample and f"{'with' if model.resample.replace else 'without'}:{model.resample.fraction:.6g}"
+    resample = (
+        model.resample and f"{'with' if model.resample.replace else 'without'}:{model.resample.fraction:.6g}"
+    )
     return ":".join(part for part in (model.kind, model.learner, resample) if part)

@@ -8,7 +8,16 @@ from bagstudy.bagging import Resample
 from bagstudy.measures.estimate import Estimate
 
 ModelKind = Literal[
-    "truth", "constant", "single", "member", "bagged", "independent", "glm", "rival", "chosen_single", "chosen_bag"
+    "truth",
+    "constant",
+    "single",
+    "member",
+    "bagged",
+    "independent",
+    "glm",
+    "rival",
+    "chosen_single",
+    "chosen_bag",
 ]
 MODEL_COLUMNS = {
     "learner": pl.String,

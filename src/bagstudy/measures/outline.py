@@ -50,8 +50,16 @@ class Outline(Grouping):
         lines: list[dict[str, Any]] = []
 
         def visit(branch: _Branch, depth: int, parent: int | None) -> None:
-            line = {"line": (here := len(lines)), "parent": parent, "depth": depth, "rule": branch.rule, "rows": len(branch.rows)}
-            lines.append(line | self._response(branch.rows) | {"goes_on": branch.has_split and not branch.is_open})
+            line = {
+                "line": (here := len(lines)),
+                "parent": parent,
+                "depth": depth,
+                "rule": branch.rule,
+                "rows": len(branch.rows),
+            }
+            lines.append(
+                line | self._response(branch.rows) | {"goes_on": branch.has_split and not branch.is_open}
+            )
             for child in branch.children * branch.is_open:
                 visit(child, depth + 1, here)
 
@@ -67,7 +75,9 @@ class Outline(Grouping):
         left = np.isin(column, node.left_levels) if node.left_levels is not None else column <= node.threshold
         left[np.isnan(column)] = node.missing_left
         for child, side, sign in ((node.left, left, "≤"), (node.right, ~left, ">")):
-            branch.children.append(self._branch(self.nodes[child], rows[side], self._rule(node, column[side], sign), depth + 1))
+            branch.children.append(
+                self._branch(self.nodes[child], rows[side], self._rule(node, column[side], sign), depth + 1)
+            )
         return branch
 
     def _response(self, rows: np.ndarray) -> dict[str, Any]:
@@ -84,7 +94,11 @@ class Outline(Grouping):
         if not len(known):
             return f"{name} missing"
         if not labels:
-            return f"{name} known" if node.threshold == np.inf else f"{name} {sign} {node.threshold:.6g}{missing}"
+            return (
+                f"{name} known"
+                if node.threshold == np.inf
+                else f"{name} {sign} {node.threshold:.6g}{missing}"
+            )
         counts = np.bincount(known.astype(np.int64))
         common = np.argsort(-counts, kind="stable")[:NAMED_LEVELS]
         named = [labels[code] for code in sorted(common) if counts[code] >= FEWEST_ROWS]

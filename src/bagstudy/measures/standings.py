@@ -24,9 +24,15 @@ class Choices(NamedTuple):
 
 
 def choices(losses: FoldLosses, jobs: list[Job]) -> Choices:
-    variants = [(learner, job.bagging) for job in jobs if not job.learner.is_rival for learner in job.learner.variants]
+    variants = [
+        (learner, job.bagging) for job in jobs if not job.learner.is_rival for learner in job.learner.variants
+    ]
     singles = [model_of(learner, "single", 1) for learner, _ in variants]
-    bags = [model_of(learner, resample, trees) for learner, (trees, resamples) in variants for resample in resamples]
+    bags = [
+        model_of(learner, resample, trees)
+        for learner, (trees, resamples) in variants
+        for resample in resamples
+    ]
     prefix = "inner_" * ((CONSTANT, f"inner_{ERROR}") in losses.sums)
     return Choices(choose(losses, singles, prefix), choose(losses, bags, prefix))
 
@@ -38,12 +44,17 @@ def measures(losses: FoldLosses, chosen: Choices, wanted: set[Model]) -> Measure
     means = {key: losses.mean(*key) for key in list(losses.sums) if key[0] in wanted}
     found = {key: estimate for key, estimate in means.items() if not np.isnan(estimate.value)}
     for name, choice in chosen.by_name.items():
-        found[name, ERROR], found[name, "choice_allowance"] = found[choice.model, ERROR], Estimate(choice.allowance)
+        found[name, ERROR], found[name, "choice_allowance"] = (
+            found[choice.model, ERROR],
+            Estimate(choice.allowance),
+        )
     errors = {model: estimate for (model, measure), estimate in found.items() if measure == ERROR}
     fair = errors | {name: errors[name] + choice.allowance for name, choice in chosen.by_name.items()}
     for model in errors:
         is_candidate = model.kind in ("single", "member", "bagged")
         for other in (CONSTANT, GLM, CHOSEN_SINGLE, CHOSEN_BAG):
             if other in errors and model != other:
-                found[model, f"{ERROR}_vs_{other.kind}"] = fair[model] - (errors if is_candidate else fair)[other]
+                found[model, f"{ERROR}_vs_{other.kind}"] = (
+                    fair[model] - (errors if is_candidate else fair)[other]
+                )
     return found | differences(found, (ERROR,))

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from bagstudy.bagging import NO_BAGS, Bagging, bag_sizes
-from bagstudy.evaluation.collectors.collector import Collected
+from bagstudy.bagging import NO_BAGS, Bagging
+from bagstudy.evaluation.collectors.collector import Collected, Collector
 from bagstudy.evaluation.collectors.held_out import HeldOutPredictions
 from bagstudy.evaluation.collectors.out_of_bag_losses import OutOfBagLosses
 from bagstudy.evaluation.collectors.sample_losses import TrainingLosses
@@ -25,7 +25,9 @@ from bagstudy.sources.partition import Partition
 from bagstudy.sources.table_source import TableSource
 
 
-def table_case(source: TableSource, partition: Partition, results: list[tuple[Job, Collected]], threads: int) -> tuple[TableCase, pl.DataFrame]:
+def table_case(
+    source: TableSource, partition: Partition, results: list[tuple[Job, Collected]], threads: int
+) -> tuple[TableCase, pl.DataFrame]:
     failures = {job.learner.name: collected.failure for job, collected in results if collected.failure}
     results = [(job, collected) for job, collected in results if not collected.failure]
     jobs, dataset = [job for job, _ in results], partition.dataset
@@ -36,10 +38,17 @@ def table_case(source: TableSource, partition: Partition, results: list[tuple[Jo
     single, bag = (_alone(jobs, choice.model) for choice in chosen)
 
     # A search keeps only its losses, so its picks are fitted again for their predictions.
-    kept = {job.learner: (job, collected) for job, collected in results if job.learner.variants == [job.learner]}
+    kept = {
+        job.learner: (job, collected) for job, collected in results if job.learner.variants == [job.learner]
+    }
     for job in (job for job in (bag, single) if job.learner not in kept):
-        collectors = [kind(job, partition) for kind in (HeldOutPredictions, TrainingLosses, OutOfBagLosses)]
-        kept[job.learner] = job, fit_and_evaluate(job, map(partition.split, partition.reported), collectors, threads)
+        collectors: list[Collector] = [
+            kind(job, partition) for kind in (HeldOutPredictions, TrainingLosses, OutOfBagLosses)
+        ]
+        kept[job.learner] = (
+            job,
+            fit_and_evaluate(job, map(partition.split, partition.reported), collectors, threads),
+        )
     for job, collected in kept.values():
         losses.add_training(job, collected)
         held.add(job, collected)
@@ -52,11 +61,16 @@ def table_case(source: TableSource, partition: Partition, results: list[tuple[Jo
     rivals = [job.learner for job in jobs if job.learner.is_rival]
     shown = [CHOSEN_BAG, CHOSEN_SINGLE, *(rival(learner.name) for learner in rivals)]
     tariffs = [rival(learner.name) for learner in rivals if isinstance(learner, ColumnRival)]
-    training, nodes = partition.rows(partition.reported[0])[0], kept[single.learner][1][HeldOutPredictions].nodes
+    training, nodes = (
+        partition.rows(partition.reported[0])[0],
+        kept[single.learner][1][HeldOutPredictions].nodes,
+    )
     outline = Outline(dataset, training, nodes) if nodes else None
     cells = diagnostics(source.family, held, shown, tariffs, [outline] if outline else [])
     is_cross_validated = partition.choosing[0].purpose == "main"
-    periods = [] if is_cross_validated or source.family.has_classes else cells.periods or [_whole(held, shown)]
+    periods = (
+        [] if is_cross_validated or source.family.has_classes else cells.periods or [_whole(held, shown)]
+    )
     case = TableCase(
         source=source,
         scenario="data",
@@ -64,7 +78,10 @@ def table_case(source: TableSource, partition: Partition, results: list[tuple[Jo
         learners=[learner for job in jobs if not job.learner.is_rival for learner in job.learner.variants],
         bagging=next(job.bagging for job in jobs if job.bagging.resamples),
         replicates=len(partition.reported),
-        measures=standings.measures(losses, chosen, wanted) | held.floored() | balance.measures(source.family, held.sample, held.predictions) | variance,
+        measures=standings.measures(losses, chosen, wanted)
+        | held.floored()
+        | balance.measures(source.family, held.sample, held.predictions)
+        | variance,
         rivals=rivals,
         failures=failures,
         categories={column.name for column in dataset.encoding.columns if column.levels},
@@ -84,14 +101,23 @@ def table_case(source: TableSource, partition: Partition, results: list[tuple[Jo
 
 def _alone(jobs: list[Job], model: Model) -> Job:
     """The job that fits this model and no other bag."""
-    learner = next(each for job in jobs for each in job.learner.variants if each.name == model.learner and not each.is_rival)
-    return Job(learner, Bagging(model.trees, (model.resample,)) if model.resample and model.trees else NO_BAGS)
+    learner = next(
+        each
+        for job in jobs
+        for each in job.learner.variants
+        if each.name == model.learner and not each.is_rival
+    )
+    return Job(
+        learner, Bagging(model.trees, (model.resample,)) if model.resample and model.trees else NO_BAGS
+    )
 
 
 def _whole(held: HeldOutRows, models: list[Model]) -> Cell:
     sample = held.sample
     expected = {model: balance.weighted_mean(sample, held.predictions[model]).value for model in models}
-    return Cell("", len(held.rows), float(sample.weight.sum()), 1, balance.weighted_mean(sample, sample.y), expected)
+    return Cell(
+        "", len(held.rows), float(sample.weight.sum()), 1, balance.weighted_mean(sample, sample.y), expected
+    )
 
 
 def _groups(partition: Partition) -> Groups | None:

@@ -29,7 +29,8 @@ def variances(partition: Partition, single: Job, bag: Job, threads: int) -> tupl
 
     The second result is the mean number of rows in a half.
     """
-    found, sizes = [], []
+    found: list[list[float]] = []
+    sizes: list[int] = []
     for name in partition.choosing:
         if name.repeat and 2 * sum(sizes) > ROWS_IN_ALL:
             break
@@ -39,13 +40,27 @@ def variances(partition: Partition, single: Job, bag: Job, threads: int) -> tupl
             found.append(_of_pair(halves, single, bag, threads))
     if not found:
         return {}, 0
-    chosen, own, whole, within = (Estimate.ratio(column, np.ones(len(found)), "halves") for column in np.array(found).T)
+    chosen, own, whole, within = (
+        Estimate.ratio(column, np.ones(len(found)), "halves") for column in np.array(found).T
+    )
     (trees, (resample,)), learner = bag.bagging, bag.learner.name
-    measures = {(CHOSEN_SINGLE, "variance"): chosen, (CHOSEN_BAG, "variance"): whole, (Model(learner, "single"), "variance"): own}
+    measures = {
+        (CHOSEN_SINGLE, "variance"): chosen,
+        (CHOSEN_BAG, "variance"): whole,
+        (Model(learner, "single"), "variance"): own,
+    }
     if trees > 1 and not bag.learner.family.has_classes:
         member, between = Model(learner, "member", resample), whole - within / trees
-        measures |= {(Model(learner, "bagged", resample, b), "variance"): between + within / b for b in bag_sizes(trees)}
-        parts = {"variance": between + within, "within_variance": within, "between_variance": between, "rho": between / (between + within)}
+        measures |= {
+            (Model(learner, "bagged", resample, b), "variance"): between + within / b
+            for b in bag_sizes(trees)
+        }
+        parts = {
+            "variance": between + within,
+            "within_variance": within,
+            "between_variance": between,
+            "rho": between / (between + within),
+        }
         measures |= {(member, measure): estimate for measure, estimate in parts.items()}
     return measures, round(float(np.mean(sizes)))
 
@@ -56,20 +71,39 @@ def _halves(split: Split) -> Iterator[Split]:
     side = (streams.generator(*split.stream, "halves").permutation(int(units.max()) + 1) % 2)[units]
     for half in (0, 1):
         train = split.train.subset(np.flatnonzero(side == half))
-        yield Split(split.id, (*split.stream, "half", half), split.levels, train, {"validation": judged}, train.typical)
+        yield Split(
+            split.id,
+            (*split.stream, "half", half),
+            split.levels,
+            train,
+            {"validation": judged},
+            train.typical,
+        )
 
 
 def _of_pair(halves: list[Split], single: Job, bag: Job, threads: int) -> list[float]:
     """The variances of the chosen single model, the bag's own single model and the bag, and w."""
     predictions, within = [], []
     for half in halves:
-        target, fitter, one = Target(bag, half, "validation"), bag.learner.fitter(half, threads), np.array([1])
+        target, fitter, one = (
+            Target(bag, half, "validation"),
+            bag.learner.fitter(half, threads),
+            np.array([1]),
+        )
         alone = [single.learner.fitter(half, threads).single(), fitter.single()]
-        ensemble = Ensemble(bag.bagging.featured, fitter.members(bag.bagging.featured, bag.bagging.trees), one)
+        ensemble = Ensemble(
+            bag.bagging.featured, fitter.members(bag.bagging.featured, bag.bagging.trees), one
+        )
         members = np.hstack([predicted for _, predicted in target.predictions(ensemble)])
-        ((whole, _),) = growing_bag(members, np.ones(members.shape, bool), [len(members)], target.class_shares)
-        predictions.append([*(target.judge(Ensemble("single", model, one)).prediction for model in alone), whole])
+        ((whole, _),) = growing_bag(
+            members, np.ones(members.shape, bool), [len(members)], target.class_shares
+        )
+        predictions.append(
+            [*(target.judge(Ensemble("single", model, one)).prediction for model in alone), whole]
+        )
         within.append(members.var(axis=0, ddof=min(1, len(members) - 1)))
     first, second = np.array(predictions)
     distances = (first != second) * 1.0 if target.family.has_classes else (first - second) ** 2
-    return np.average([*distances / 2, np.mean(within, axis=0)], axis=1, weights=target.sample.weight).tolist()
+    return np.average(
+        [*distances / 2, np.mean(within, axis=0)], axis=1, weights=target.sample.weight
+    ).tolist()

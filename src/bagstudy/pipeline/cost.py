@@ -44,21 +44,16 @@ class Cost(NamedTuple):
         (learner, (trees, resamples)), shape, rows = self.job, self.shape, self._rows
         drawn = 1 + trees * sum(resample.fraction for resample in resamples)
         if not learner.compiled:
-            return (
-                self.members * (1e-3 + 8e-7 * shape.judged) + drawn * rows * shape.width * 3e-7
-            )
+            return self.members * (1e-3 + 8e-7 * shape.judged) + drawn * rows * shape.width * 3e-7
         depth = 1 + math.log2(self._leaves(learner.compiled))
         distinct = 1 + trees * sum(min(resample.fraction, 0.8) for resample in resamples)
         growing = distinct * rows * shape.features * depth * 1.5e-9 + drawn * rows * 2e-9
         judging = self.members * shape.judged * (depth * 4e-10 + 4e-9 * (not learner.family.has_squared_loss))
-        return (growing + judging + rows * shape.features * 1e-7 + 1e-4 * (3 + len(resamples)))
+        return growing + judging + rows * shape.features * 1e-7 + 1e-4 * (3 + len(resamples))
 
     @property
     def disk(self) -> float:
-        return (
-            8 * self.shape.stored * (self.shape.features + 3)
-            + self.members * self._member_bytes
-        )
+        return 8 * self.shape.stored * (self.shape.features + 3) + self.members * self._member_bytes
 
     def minutes(self, units: int) -> int:
         """For any one step of a batch. An estimator's time cannot be known, so it gets more room."""

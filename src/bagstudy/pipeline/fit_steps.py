@@ -9,7 +9,6 @@ from bagstudy.evaluation.collectors.collector import Collector
 from bagstudy.evaluation.loop import Fits, evaluate
 from bagstudy.evaluation.refits import bag_fits, single_fits
 from bagstudy.families import deviances
-from bagstudy.learners.members import Fit
 from bagstudy.pipeline import layout, runner, specs
 from bagstudy.pipeline.specs import FitSpec
 from bagstudy.sources.samples import Split, Splitter

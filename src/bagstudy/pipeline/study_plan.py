@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from bagstudy import storage
-from bagstudy.bagging import NO_BAGS
 from bagstudy.documents.parts import PARTS
 from bagstudy.errors import StudyError, suggest
 from bagstudy.learners import roster
@@ -45,14 +44,25 @@ class StudyPlan:
                 raise StudyError(
                     f"reproduces: only a simulation of the documents can. {suggest(self.part, PARTS)}"
                 )
-            jobs = [(source, [self._add(source, job) for job in roster.jobs(self.study, source, path.parent.resolve())]) for source in sources]
+            jobs = [
+                (
+                    source,
+                    [
+                        self._add(source, job)
+                        for job in roster.jobs(self.study, source, path.parent.resolve())
+                    ],
+                )
+                for source in sources
+            ]
         self.summary = SummarySpec(
             self.name, jobs, self.source.units, bool(self.part and PARTS[self.part].halves)
         )
 
     @property
     def outputs(self) -> list[Path]:
-        return [layout.estimates(self.name)] + [layout.predictions(self.name), layout.answer(self.name)] * (not self.source.has_truth)
+        return [layout.estimates(self.name)] + [layout.predictions(self.name), layout.answer(self.name)] * (
+            not self.source.has_truth
+        )
 
     def _table(self, study: DataStudy) -> TableSource:
         """The file is read here, so that its mistakes stop the run at once. No job reads it again."""
@@ -62,12 +72,17 @@ class StudyPlan:
         if path.stat().st_size > limits.DATA_BYTES:
             raise StudyError(f"data.path: {path.name} is past the limit of {limits.DATA_BYTES:,} bytes.")
         content, code = keys.content(path), keys.of_code(frozenset([read_table.__module__]))
-        stored = layout.TABLES / f"{self.prefix}-{keys.key(study.data, study.validation, study.rate_columns, content, code)}"
+        stored = (
+            layout.TABLES
+            / f"{self.prefix}-{keys.key(study.data, study.validation, study.rate_columns, content, code)}"
+        )
         self.inputs.append(path)
         if (self.root / stored).exists():
             self.tables[stored], sizes = (), storage.load(self.root / stored)
         else:
-            sizes, _ = self.tables[stored] = read_table(study.data, study.validation, study.rate_columns, path)
+            sizes, _ = self.tables[stored] = read_table(
+                study.data, study.validation, study.rate_columns, path
+            )
             if keys.content(path) != content:
                 raise StudyError(f"data.path: {path.name} changed while it was read. Start the run again.")
         return TableSource(self.seed, study.data.response_family, study.data, study.validation, stored, sizes)

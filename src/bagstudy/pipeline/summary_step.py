@@ -7,11 +7,11 @@ import polars as pl
 from bagstudy import result_tables, storage
 from bagstudy.evaluation.collectors.collector import Collected
 from bagstudy.learners.learner import Job
+from bagstudy.measures.answer_file import answer_file
 from bagstudy.measures.case import Case
 from bagstudy.measures.simulated_case import simulated_case
 from bagstudy.measures.table_case import table_case
 from bagstudy.pipeline import layout, ownership, runner, specs
-from bagstudy.measures.answer_file import answer_file
 from bagstudy.pipeline.specs import SummarySpec
 from bagstudy.sources.simulation import Simulation
 from bagstudy.sources.table_source import TableSource

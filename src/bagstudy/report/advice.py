@@ -34,7 +34,11 @@ def recommendation(case: TableCase, found: Answer) -> Iterator[str]:
         yield "None of the models clearly beats a constant, which gives every row the same prediction, so these rows do not justify anything more."
     elif best.name == "bag":
         yield "Use the best bag: it has the lowest error on rows that it has not seen."
-        if close := [labels.in_sentence(each.model) for each in found.standings[1:] if not each.sign and each.name != "constant"]:
+        if close := [
+            labels.in_sentence(each.model)
+            for each in found.standings[1:]
+            if not each.sign and each.name != "constant"
+        ]:
             yield f"Its lead over {wording.listed(close)} is within the noise, so {'that' if len(close) == 1 else 'any of those'} would do about as well."
     elif best.sign > 0:
         yield f"Use {labels.in_sentence(best.model)}: it has the lowest error on rows that it has not seen."
@@ -61,7 +65,10 @@ def drift(case: TableCase) -> str:
         side = "above" if actual > expected else "below"
         return f"{wording.percent(abs(share)) if case.family.has_positive_mean else wording.number(abs(actual - expected))} {side}"
 
-    misses = [f"{miss(d.share, d.actual.value, d.expected)} {f'in {d.period}' if d.period else 'in the held-out rows'}" for d in case.drifts]
+    misses = [
+        f"{miss(d.share, d.actual.value, d.expected)} {f'in {d.period}' if d.period else 'in the held-out rows'}"
+        for d in case.drifts
+    ]
     return (
         f"There is drift. Against what the best bag expected, the actual {case.source.data.response} came out {wording.listed(misses)}. "
         "Every fitted model clearly misses on the same side, so those rows differ from the ones that trained the models. "
@@ -79,14 +86,22 @@ def choice(case: TableCase, chosen: Choice) -> Iterator[str]:
         yield f"Of the {len(chosen.tried) - 1} other settings tried, {len(chosen.tied)} {'is' if len(chosen.tied) == 1 else 'are'} tied with it: these rows cannot tell them apart."
     else:
         yield f"It is tied with {wording.listed(map(name, chosen.tied))}: these rows cannot tell them apart."
-    if not case.is_search and (found := [f"the {'highest' if edge.is_highest else 'lowest'} {edge.setting}" for edge in edges(case, chosen)]):
+    if not case.is_search and (
+        found := [
+            f"the {'highest' if edge.is_highest else 'lowest'} {edge.setting}" for edge in edges(case, chosen)
+        ]
+    ):
         yield f"It lies at the edge of your grid, with {wording.listed(found)} that you tried, so a wider grid may do better."
 
 
 def _described(case: TableCase, model: Model) -> str:
     text = findings.describe(case.learner_of(model))
     text = text if case.is_search else f"“{model.learner}”, which is {text}"
-    return f"the average of {model.trees} members, each {text}, fitted to a resample of {model.resample}" if model.resample else text
+    return (
+        f"the average of {model.trees} members, each {text}, fitted to a resample of {model.resample}"
+        if model.resample
+        else text
+    )
 
 
 def name(model: Model) -> str:

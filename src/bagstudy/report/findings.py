@@ -64,7 +64,11 @@ def describe(learner: Learner) -> str:
 def describe_rival(rival: Learner) -> str:
     if isinstance(rival, ColumnRival):
         return f"“{rival.name}” is the rate in the table's column {rival.column}."
-    return f"“{rival.name}” is {describe(rival)}." if isinstance(rival, NamedEstimator) else _BUILT_IN[rival.name]
+    return (
+        f"“{rival.name}” is {describe(rival)}."
+        if isinstance(rival, NamedEstimator)
+        else _BUILT_IN[rival.name]
+    )
 
 
 _BUILT_IN = {

@@ -37,4 +37,6 @@ class Dataset(NamedTuple):
 
     def take(self, rows: np.ndarray) -> "Dataset":
         periods = self.periods._replace(codes=self.periods.codes[rows])
-        return self._replace(sample=self.sample.take(rows), rows=self.rows[rows], held_out=self.held_out[rows], periods=periods)
+        return self._replace(
+            sample=self.sample.take(rows), rows=self.rows[rows], held_out=self.held_out[rows], periods=periods
+        )

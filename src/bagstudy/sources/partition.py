@@ -30,16 +30,23 @@ class Partition(Splitter):
     folds: dict[SplitId, np.ndarray]  # [training or held out]: a bit per row
 
     @classmethod
-    def of(cls, path: Path, sample: Sample, folds: Iterable[tuple[SplitId, np.ndarray, np.ndarray]], seed: int) -> Self:
+    def of(
+        cls, path: Path, sample: Sample, folds: Iterable[tuple[SplitId, np.ndarray, np.ndarray]], seed: int
+    ) -> Self:
         rows, units = len(sample.y), sample.units
-        bits = {name: np.packbits([np.bincount(side, minlength=rows) > 0 for side in sides], axis=1) for name, *sides in folds}
+        bits = {
+            name: np.packbits([np.bincount(side, minlength=rows) > 0 for side in sides], axis=1)
+            for name, *sides in folds
+        }
         judged = np.bitwise_or.reduce([sides[1] for name, sides in bits.items() if name.purpose == "main"])
         # Held-out groups come first, so that they have a block each for as long as the blocks last.
         held = np.bincount(units, np.unpackbits(judged, count=rows)) > 0
         ranks = np.argsort(np.lexsort((streams.generator(seed, "blocks").random(len(held)), ~held)))
         blocks = (ranks % BLOCKS)[units]
         order = np.argsort(blocks, kind="stable")
-        bits = {name: np.packbits(np.unpackbits(sides, axis=1)[:, order], axis=1) for name, sides in bits.items()}
+        bits = {
+            name: np.packbits(np.unpackbits(sides, axis=1)[:, order], axis=1) for name, sides in bits.items()
+        }
         return cls(path, seed, order, blocks[order], bits)
 
     @cached_property
@@ -71,5 +78,10 @@ class Partition(Splitter):
         targets: dict[TargetName, Sample] = {"validation": held_out}
         if name.is_reported:
             targets["training"] = train
-        stream = (self.seed, "fold" if name.purpose == "main" else name.purpose, name.number, *[name.repeat] * bool(name.repeat))
+        stream = (
+            self.seed,
+            "fold" if name.purpose == "main" else name.purpose,
+            name.number,
+            *[name.repeat] * bool(name.repeat),
+        )
         return Split(name, stream, self.dataset.encoding.level_counts, train, targets, train.typical)

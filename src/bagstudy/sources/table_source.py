@@ -12,7 +12,7 @@ from bagstudy.errors import StudyError
 from bagstudy.sources import copy_detection
 from bagstudy.sources.dataset import Dataset
 from bagstudy.sources.partition import Partition, load_dataset
-from bagstudy.sources.samples import FEWEST_ROWS, Split, Splitter
+from bagstudy.sources.samples import FEWEST_ROWS, Sample, Split, Splitter
 from bagstudy.sources.schemes import scheme_for
 from bagstudy.sources.source import Shape, Source
 from bagstudy.study.schema import Data, Validation
@@ -28,24 +28,37 @@ class TableSizes(NamedTuple):
     classes: int
 
 
-def read_table(data: Data, validation: Validation, rates: Mapping[str, str], path: Path) -> tuple[TableSizes, Dataset]:
+def read_table(
+    data: Data, validation: Validation, rates: Mapping[str, str], path: Path
+) -> tuple[TableSizes, Dataset]:
     """`rates` names the columns that hold rivals' predictions, by the key that asks for each."""
     from bagstudy.sources.reading.coding import read_dataset  # a plan with nothing new needs no polars
 
     dataset = read_dataset(data, path, validation.group, validation.holdout, validation.time, rates)
     scheme, sample = scheme_for(validation), dataset.sample
-    if not validation.group and validation.copies != "apart":
-        if validation.copies == "together" or copy_detection.has_copies(sample.take(scheme.choosing_rows(dataset))):
-            dataset = dataset._replace(sample=(sample := sample._replace(groups=copy_detection.cells(sample))))
+    if not validation.group and _keeps_copies_together(
+        validation, sample.take(scheme.choosing_rows(dataset))
+    ):
+        dataset = dataset._replace(sample=(sample := sample._replace(groups=copy_detection.cells(sample))))
     trained, judged = [], 0
     for fold in scheme.split(dataset, 0):
         trained.append(np.count_nonzero(np.bincount(sample.units[fold.training])))
         judged += len(fold.held_out) * fold.id.is_reported
     if judged < FEWEST_ROWS:
-        raise StudyError(f"validation.{scheme.key}: it holds out {judged} rows; at least {FEWEST_ROWS} are needed.")
+        raise StudyError(
+            f"validation.{scheme.key}: it holds out {judged} rows; at least {FEWEST_ROWS} are needed."
+        )
     rows, width = len(dataset.rows), int(np.maximum(dataset.encoding.level_counts, 1).sum())
     shape = Shape(rows, rows, rows, len(data.features), width)
     return TableSizes(shape, len(trained), int(min(trained)), sample.unit_name, len(dataset.classes)), dataset
+
+
+def _keeps_copies_together(validation: Validation, choosing: Sample) -> bool:
+    return (
+        copy_detection.has_copies(choosing)
+        if validation.copies == "auto"
+        else validation.copies == "together"
+    )
 
 
 @dataclass(frozen=True)

@@ -46,13 +46,17 @@ def validate(content: Any) -> Study:
         return model.model_validate(content)
     except ValidationError as failure:
         # A misspelt key is both unknown and missing; its unknown spelling says more.
-        first = min(failure.errors(), key=lambda e: (e["type"] != "extra_forbidden", e["loc"][-1:] == ("bool",)))
+        first = min(
+            failure.errors(), key=lambda e: (e["type"] != "extra_forbidden", e["loc"][-1:] == ("bool",))
+        )
         raise StudyError(_explain(first, model)) from None
 
 
 def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
     value = error["input"]
-    location = tuple(part for part in error["loc"] if "RivalSpec" not in str(part))  # a union's branch is no key
+    location = tuple(
+        part for part in error["loc"] if "RivalSpec" not in str(part)
+    )  # a union's branch is no key
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
     match error["type"]:
         case "extra_forbidden":

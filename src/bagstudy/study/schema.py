@@ -372,7 +372,9 @@ class DataStudy(_Study):
     validation: Validation = Field(default_factory=Validation)
     learners: Annotated[Learners, Field(max_length=limits.COMBINATIONS)] | None = None
     """By default, a search over the size of the trees and of their resamples."""
-    rivals: Annotated[dict[Name, StrictBool | RivalSpec], Field(max_length=limits.RIVALS)] = Field(default_factory=dict)
+    rivals: Annotated[dict[Name, StrictBool | RivalSpec], Field(max_length=limits.RIVALS)] = Field(
+        default_factory=dict
+    )
     """Models to compare with the bag. glm, gam and boosting are there unless they are set to false."""
 
     @field_validator("rivals", mode="before")
@@ -383,7 +385,10 @@ class DataStudy(_Study):
         words = {"yes": True, "on": True, "no": False, "off": False}
         for name in {"bag", "single", "constant"} & rivals.keys():
             raise ValueError(f"the answer uses the name {name!r} itself; choose another")
-        return {name: words.get(value, value) if isinstance(value, str) else value for name, value in rivals.items()}
+        return {
+            name: words.get(value, value) if isinstance(value, str) else value
+            for name, value in rivals.items()
+        }
 
     @property
     def rate_columns(self) -> dict[str, str]:

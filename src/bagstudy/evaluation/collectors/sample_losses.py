@@ -48,7 +48,8 @@ class ValidationLosses(Collector):
     L + 2w / B on average, so L is twice the bag's loss less that of its halves.
     """
 
-    splitter, purposes, takes_prunings = Partition, ("main", "inner"), True
+    splitter, takes_prunings = Partition, True
+    purposes: ClassVar[tuple[str, ...]] = ("main", "inner")
     target: ClassVar[TargetName] = "validation"
 
     def __init__(self, job: Job, partition: Partition) -> None:
@@ -87,8 +88,14 @@ def _of_prunings(target: Target, ensemble: Ensemble) -> tuple[np.ndarray, None, 
         means = ensemble.members.predict_stages(chunk, stages)  # [stage, variant, row]
         bags = bags + target.block_losses(chunk.rows, means[np.isin(stages, ensemble.sizes)])
         if trees > 1:
-            halves = halves + target.block_losses(chunk.rows, _halves(means[stages == trees // 2][0], means[-1], trees))
-    limit = 2 * bags[-1] - np.tensordot(_shares(trees), halves, 1) if trees > 1 and not target.family.has_classes else None
+            halves = halves + target.block_losses(
+                chunk.rows, _halves(means[stages == trees // 2][0], means[-1], trees)
+            )
+    limit = (
+        2 * bags[-1] - np.tensordot(_shares(trees), halves, 1)
+        if trees > 1 and not target.family.has_classes
+        else None
+    )
     return bags.swapaxes(0, 1), None, limit
 
 

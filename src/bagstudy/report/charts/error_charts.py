@@ -186,12 +186,19 @@ def variance_panels(case: Case, bag: Model, more: list[Point]) -> list[Panel]:
     """The variance of a growing bag beside its single model's and its member's, and in its two parts."""
     member, sizes = case.member(bag.learner, bag.resample), bag_sizes(case.bagging.trees)
     between, within = case.get(member, "between_variance"), case.get(member, "within_variance")
-    points: list[Point] = [(model.kind, None, case.get(model, "variance")) for model in (case.single(bag.learner), member)]
+    points: list[Point] = [
+        (model.kind, None, case.get(model, "variance")) for model in (case.single(bag.learner), member)
+    ]
     points += [("bagged", b, case.get(bag._replace(trees=b), "variance")) for b in sizes]
     parts = [("between", b, between) for b in sizes] + [("within", b, within / b) for b in sizes]
     y = Axis("Variance", zero=True)
     return [
-        lines(frame([*points, ("endless", None, between), *more]), "Variance as the bag grows", trees_axis(case.bagging.trees), y),
+        lines(
+            frame([*points, ("endless", None, between), *more]),
+            "Variance as the bag grows",
+            trees_axis(case.bagging.trees),
+            y,
+        ),
         stacks(frame(parts), "Between samples (dark), within one (light)", "Trees in the bag, B", y),
     ]
 

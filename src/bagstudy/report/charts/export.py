@@ -20,7 +20,9 @@ def specification(figure: Figure) -> dict[str, Any]:
     encodings = [layer["encoding"] for panel in spec["concat"] for layer in panel["layer"]]
     curves = any(layer["mark"]["type"] == "line" for panel in spec["concat"] for layer in panel["layer"])
     present = set(figure.data().get_column("series", default=[]))
-    series = list(dict.fromkeys(series for series in (*SERIES.values(), *figure.series) if series.label in present))
+    series = list(
+        dict.fromkeys(series for series in (*SERIES.values(), *figure.series) if series.label in present)
+    )
     keyed = [s.label for s in series if s.in_legend]
     legend = {"title": None, "values": keyed, "symbolOpacity": 1} | (
         _LINE_KEYS if curves else {"symbolSize": 110}

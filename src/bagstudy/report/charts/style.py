@@ -42,7 +42,12 @@ SERIES = {
 
 def shades(labels: list[str]) -> list[Series]:
     """Series for the steps of one scale, such as bags with ever smaller resamples."""
-    looks = [("#08306B", (1, 0), "circle"), ("#2F8FD0", (5, 3), "triangle-up"), ("#009E73", (2, 3), "diamond"), ("#8C6BB1", (8, 3, 2, 3), "cross")]
+    looks = [
+        ("#08306B", (1, 0), "circle"),
+        ("#2F8FD0", (5, 3), "triangle-up"),
+        ("#009E73", (2, 3), "diamond"),
+        ("#8C6BB1", (8, 3, 2, 3), "cross"),
+    ]
     return [Series(label, *looks[at % len(looks)]) for at, label in enumerate(labels)]
 
 

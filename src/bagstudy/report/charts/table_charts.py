@@ -24,7 +24,16 @@ FROM_SINGLE = "Bands span ±2 standard errors of the difference from the best si
 
 
 def figures(study: str, cases: list[TableCase]) -> Iterator[Figure]:
-    makers = [_comparison, _sizes, _learners, _resamples, _trees, _variance, *cell_charts.MAKERS, tree_outline]
+    makers = [
+        _comparison,
+        _sizes,
+        _learners,
+        _resamples,
+        _trees,
+        _variance,
+        *cell_charts.MAKERS,
+        tree_outline,
+    ]
     for figure in filter(None, (make(cases[0]) for make in makers)):
         yield figure._replace(name=figure_name(study, figure.name))
 
@@ -40,7 +49,13 @@ def _comparison(case: TableCase) -> Figure:
         "bag, so a bar that does not reach the bag's line shows a clear difference."
     )
     level = ("bagged", None, Estimate(found.of("bag").gain.value))
-    return Figure("comparison", "What each model gains on held-out rows", caption, [dots(frame([level, *points]), "", GAIN)], legend=False)
+    return Figure(
+        "comparison",
+        "What each model gains on held-out rows",
+        caption,
+        [dots(frame([level, *points]), "", GAIN)],
+        legend=False,
+    )
 
 
 def _sizes(case: TableCase) -> Figure | None:
@@ -63,7 +78,13 @@ def _sizes(case: TableCase) -> Figure | None:
         "Sizes that do far worse than a constant are left off.",
         FROM_SINGLE,
     )
-    return Figure("sizes", "Gain against the size of the trees", caption, [lines(rows, "", x, GAIN, 280)], series=tuple(series.values()))
+    return Figure(
+        "sizes",
+        "Gain against the size of the trees",
+        caption,
+        [lines(rows, "", x, GAIN, 280)],
+        series=tuple(series.values()),
+    )
 
 
 def _learners(case: TableCase) -> Figure | None:
@@ -87,7 +108,10 @@ def _resamples(case: TableCase) -> Figure | None:
     if case.is_search or len(case.bagging.resamples) == 1:
         return None
     name = case.choices.bag.model.learner
-    bags = [(resample_series(each), each.g, gain(case, case.bag(name, each), endless=True)) for each in case.bagging.resamples]
+    bags = [
+        (resample_series(each), each.g, gain(case, case.bag(name, each), endless=True))
+        for each in case.bagging.resamples
+    ]
     caption = captions.join(
         f"Bags of {name}, as they would be with very many trees, against the best single model.",
         "Of n training rows, a resample has n/g with replacement, and n/(g + 1) without.",
@@ -99,11 +123,19 @@ def _resamples(case: TableCase) -> Figure | None:
 
 def _trees(case: TableCase) -> Figure:
     bag = case.choices.bag.model
-    points = [_single_level(case), *(("bagged", b, gain(case, bag._replace(trees=b))) for b in bag_sizes(case.bagging.trees))]
+    points = [
+        _single_level(case),
+        *(("bagged", b, gain(case, bag._replace(trees=b))) for b in bag_sizes(case.bagging.trees)),
+    ]
     if (bag, "limit_validation_error") in case.measures:
         points.append(("endless", None, Estimate(gain(case, bag, endless=True).value)))
     caption = f"The best bag as it grows, beside the best single model. An endless bag has very many trees. {FROM_SINGLE}"
-    return Figure("trees", "Gain against the number of trees", caption, [lines(frame(points), "", trees_axis(case.bagging.trees), GAIN)])
+    return Figure(
+        "trees",
+        "Gain against the number of trees",
+        caption,
+        [lines(frame(points), "", trees_axis(case.bagging.trees), GAIN)],
+    )
 
 
 def _variance(case: TableCase) -> Figure | None:
@@ -116,6 +148,10 @@ def _variance(case: TableCase) -> Figure | None:
         panels = variance_panels(case, bag, best * (case.choices.single.model.learner != bag.learner))
         caption += " “Single” has the members' settings, but is fitted to all those rows."
     else:
-        points = [(labels.series(m), labels.model(m), case.get(m, "variance")) for m in (CHOSEN_SINGLE, CHOSEN_BAG)]
+        points = [
+            (labels.series(m), labels.model(m), case.get(m, "variance")) for m in (CHOSEN_SINGLE, CHOSEN_BAG)
+        ]
         panels = [dots(frame(points), "", Axis("Variance", zero=True))]
-    return Figure("variance", "What averaging removes, and what it cannot", f"{caption} {captions.BANDS}", panels)
+    return Figure(
+        "variance", "What averaging removes, and what it cannot", f"{caption} {captions.BANDS}", panels
+    )

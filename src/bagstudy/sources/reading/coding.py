@@ -8,18 +8,25 @@ import polars as pl
 
 from bagstudy.encoding import Column, Encoding
 from bagstudy.errors import StudyError
+from bagstudy.sources.dataset import Dataset, Periods, RowCounts
 from bagstudy.sources.reading import conditions, counting, rows, spelling, total_rows
 from bagstudy.sources.reading.files import open_cells
 from bagstudy.sources.reading.marks import GROUP, ROW
 from bagstudy.sources.reading.numerals import Notation, Values, spelt
-from bagstudy.sources.dataset import Dataset, Periods, RowCounts
-from bagstudy.sources.samples import FEWEST_ROWS, Sample
 from bagstudy.sources.reading.periods import periods
+from bagstudy.sources.samples import FEWEST_ROWS, Sample
 from bagstudy.study import formulas, limits
 from bagstudy.study.schema import Data
 
 
-def read_dataset(data: Data, path: Path, group: Sequence[str] = (), holdout: str | None = None, time: str | None = None, rates: Mapping[str, str] | None = None) -> Dataset:
+def read_dataset(
+    data: Data,
+    path: Path,
+    group: Sequence[str] = (),
+    holdout: str | None = None,
+    time: str | None = None,
+    rates: Mapping[str, str] | None = None,
+) -> Dataset:
     """`group` names the columns whose equal rows stay together, and `holdout` is a condition on the rows.
 
     `time` names the column of periods, and `rates` those of rivals' predictions, by the key that asks for each.
@@ -27,7 +34,9 @@ def read_dataset(data: Data, path: Path, group: Sequence[str] = (), holdout: str
     rates = rates or {}
     extra = {**rates, "validation.time": time}
     most_rows = min(limits.ROWS, limits.VALUES // len(data.features))
-    with open_cells(path, _wanted(data, group, holdout, extra), data.encoding, data.sheet, most_rows) as cells:
+    with open_cells(
+        path, _wanted(data, group, holdout, extra), data.encoding, data.sheet, most_rows
+    ) as cells:
         data = _resolved(data, cells.places)
         batches = list(cells.batches)
     if not batches or not len(whole := pl.concat(batches)):
@@ -56,13 +65,25 @@ def read_dataset(data: Data, path: Path, group: Sequence[str] = (), holdout: str
     held_out = _holdout(used, holdout, codes, data.where) if holdout else np.zeros(len(table), bool)
     in_time = Periods(np.zeros(len(table), np.int8), [])
     if time:
-        rows.refuse(used.table[ROW].filter(used.text(time).is_null()), "no period", f"{formulas.quoted(time)} IS NOT NULL", data.where)
+        rows.refuse(
+            used.table[ROW].filter(used.text(time).is_null()),
+            "no period",
+            f"{formulas.quoted(time)} IS NOT NULL",
+            data.where,
+        )
         in_time = periods(used.or_text(time))
-    encoding = Encoding([_feature(table[name], name in categories)._replace(clip=data.clip.get(name, (None, None))) for name in data.features])
+    encoding = Encoding(
+        [
+            _feature(table[name], name in categories)._replace(clip=data.clip.get(name, (None, None)))
+            for name in data.features
+        ]
+    )
     classes = _classes(table[data.response]) if data.response_family.has_classes else None
     sample = _sample(table, data, encoding, classes)
     if rates:
-        sample = sample._replace(rates=np.column_stack([rows.rate(used, name, key, data) for key, name in rates.items()]))
+        sample = sample._replace(
+            rates=np.column_stack([rows.rate(used, name, key, data) for key, name in rates.items()])
+        )
     if data.response_family.counts_events:
         claims = unclipped.filter(pl.col(ROW).is_in(table[ROW].implode()))[data.response].to_numpy()
         counting.check_counts(data.response, claims, sample, ~held_out)
@@ -72,14 +93,18 @@ def read_dataset(data: Data, path: Path, group: Sequence[str] = (), holdout: str
         without_exposure=len(chosen.table) - len(table),
         **{kind: cells.counts[kind] for kind in ("title_lines", "footer_lines", "empty_lines")},
     )
-    return Dataset(sample, table[ROW].to_numpy().astype(np.int64), encoding, classes or [], held_out, in_time, counts)
+    return Dataset(
+        sample, table[ROW].to_numpy().astype(np.int64), encoding, classes or [], held_out, in_time, counts
+    )
 
 
 def _modelled(data: Data) -> list[str]:
     return list(dict.fromkeys(filter(None, [data.response, data.exposure, *data.features])))
 
 
-def _wanted(data: Data, group: Sequence[str], holdout: str | None, extra: Mapping[str, str | None]) -> dict[str, str]:
+def _wanted(
+    data: Data, group: Sequence[str], holdout: str | None, extra: Mapping[str, str | None]
+) -> dict[str, str]:
     named: dict[str, Sequence[str | None]] = {
         "data.response": [data.response],
         "data.exposure": [data.exposure],

@@ -26,7 +26,9 @@ def periods(column: pl.Series) -> Periods:
     lasts = np.arange(len(values))
     if len(values) > MOST_PERIODS:
         shares = np.arange(1, POOLED_PERIODS + 1) / POOLED_PERIODS
-        lasts = np.union1d(np.quantile(ranks, shares, method="inverted_cdf").clip(max=len(values) - 2), lasts[-1:])
+        lasts = np.union1d(
+            np.quantile(ranks, shares, method="inverted_cdf").clip(max=len(values) - 2), lasts[-1:]
+        )
         lasts = np.delete(lasts, -2) if len(lasts) > 2 else lasts
     firsts = np.append(0, lasts[:-1] + 1)
     labels = [" to ".join(dict.fromkeys([names[a], names[b]])) for a, b in zip(firsts, lasts, strict=True)]

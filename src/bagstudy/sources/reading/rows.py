@@ -38,7 +38,12 @@ def rate(values: Values, name: str, key: str, data: Data) -> np.ndarray:
     column, family = values.numbers(name), data.response_family
     low = "> 0" if family.has_positive_mean else "IS NOT NULL"
     unusable = (~column.is_finite() | ((column <= 0) & family.has_positive_mean)).fill_null(True)
-    refuse(values.table[ROW].filter(unusable), f"no usable rate in {name!r}, which {key} names", f"{quoted(name)} {low}", data.where)
+    refuse(
+        values.table[ROW].filter(unusable),
+        f"no usable rate in {name!r}, which {key} names",
+        f"{quoted(name)} {low}",
+        data.where,
+    )
     return column.to_numpy()
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from bagstudy.sources.dataset import Dataset
-from bagstudy.sources.samples import SplitId
 from bagstudy.sources.schemes.scheme import Fold, Scheme
 
 

@@ -44,4 +44,6 @@ class Scheme(ABC):
             )
         for repeat in range(self.validation.repeats):
             fold = sample.deal(folds, streams.generator(seed, "folds", *[repeat] * bool(repeat)))
-            yield from (Fold(SplitId(k, purpose, repeat), rows[fold != k], rows[fold == k]) for k in range(folds))
+            yield from (
+                Fold(SplitId(k, purpose, repeat), rows[fold != k], rows[fold == k]) for k in range(folds)
+            )
