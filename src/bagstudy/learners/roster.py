@@ -44,7 +44,8 @@ def _rivals(study: DataStudy, family: Family, folder: Path) -> Iterator[Learner]
             yield EstimatorRival(name, family, spec.estimator, spec.params, folder)
         elif family.has_classes:
             raise StudyError(
-                f"rivals.{name}.column: a column holds rates, which the {family.name} family does not predict."
+                f"rivals.{name}.column: a column holds rates, which the {family.name} family does not "
+                "predict."
             )
         else:
             yield ColumnRival(

@@ -80,6 +80,15 @@ class Answer(NamedTuple):
             or self.verdict.beats_constant
         )
 
+    @property
+    def level_with_best(self) -> list[Standing]:
+        """The other models that the best one does not clearly beat."""
+        return [
+            each
+            for each in self.standings[1:]
+            if not (each.error - self.best.error).sign() and each.name != "constant"
+        ]
+
     def of(self, name: str) -> Standing:
         return next(each for each in self.standings if each.name == name)
 
@@ -96,7 +105,7 @@ def answer(case: TableCase) -> Answer:
             name,
             model,
             errors[model],
-            (errors[CONSTANT] - errors[model]) / scale,
+            (errors[CONSTANT] - errors[model]) / (errors[CONSTANT] if errors[CONSTANT].value else 1),
             (errors[CHOSEN_BAG] - errors[model]) / scale,
             allowances.get(model, 0) / scale,
         )

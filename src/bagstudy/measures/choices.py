@@ -42,8 +42,8 @@ def choose(losses: FoldLosses, models: list[Model], prefix: str) -> Choice:
 def _allowance(excess: np.ndarray, counts: np.ndarray) -> float:
     """The bootstrap bias correction of Tsamardinos, Greasidou and Borboudakis (2018).
 
-    Choose again on a bootstrap sample of the blocks, and judge that pick on the blocks left out. The allowance
-    is the mean of its error there, less that of the real choice. `excess` is [model, block], above that choice.
+    Choose again on a bootstrap sample of the blocks, and judge that pick on the blocks left out. The
+    allowance is its mean error there, less the real choice's. `excess` is [model, block], above that choice.
     """
     excess, counts = excess[:, counts > 0], counts[counts > 0]
     weights = streams.generator("allowance").multinomial(

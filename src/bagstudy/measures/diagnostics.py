@@ -94,6 +94,16 @@ def diagnostics(
             )
         return cells
 
+    calibration = {model: summed(bands) for model, bands in ranked.items()}
+    most = max(map(len, calibration.values()), default=0)
+    whole = [model for model, cells in calibration.items() if 2 * len(cells) > most]
+    for model in (
+        model for model in ranked if model not in whole and len(np.unique(predictions[model])) > most
+    ):
+        # Its own bands were refused for differing from another model's in only a few rows, so it takes those.
+        calibration[model] = calibration[
+            min(whole, key=lambda other: np.abs(predictions[other] - predictions[model]).mean())
+        ]
     shares = []
     for cell, (_, rows) in zip(summed(classes), classes.cells() if classes else (), strict=True):
         codes = np.unique(sample.y[rows])
@@ -102,7 +112,7 @@ def diagnostics(
             cell._replace(actual=weighted_mean(sample, np.isin(sample.y, codes) * 1.0), expected=expected)
         )
     return Diagnostics(
-        calibration={model: summed(bands) for model, bands in ranked.items()},
+        calibration=calibration,
         features={name: summed(cells) for name, cells in features.items()},
         periods=summed(periods),
         double_lift={model: summed(bands) for model, bands in lifts.items()},
@@ -112,7 +122,7 @@ def diagnostics(
 
 
 def lift(cells: list[Cell]) -> list[tuple[float, float]]:
-    """The shares of exposure and of the response, cumulated over bands. Empty if a band's total is below 0."""
+    """The shares of exposure and of the response, cumulated over bands. Empty if a total is below 0."""
     totals = np.array([cell.share * cell.actual.value for cell in cells])
     if totals.min() < 0 or not totals.any():
         return []

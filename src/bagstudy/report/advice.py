@@ -31,26 +31,31 @@ def headline(found: Answer) -> str:
 def recommendation(case: TableCase, found: Answer) -> Iterator[str]:
     best, bag, single = found.best, found.of("bag"), found.of("single")
     if not found.beats_constant:
-        yield "None of the models clearly beats a constant, which gives every row the same prediction, so these rows do not justify anything more."
-    elif best.name == "bag":
-        yield "Use the best bag: it has the lowest error on rows that it has not seen."
-        if close := [
-            labels.in_sentence(each.model)
-            for each in found.standings[1:]
-            if not each.sign and each.name != "constant"
-        ]:
-            yield f"Its lead over {wording.listed(close)} is within the noise, so {'that' if len(close) == 1 else 'any of those'} would do about as well."
-    elif best.sign > 0:
-        yield f"Use {labels.in_sentence(best.model)}: it has the lowest error on rows that it has not seen."
+        yield (
+            "None of the models clearly beats a constant, which gives every row the same prediction, so "
+            "these rows do not justify anything more."
+        )
     else:
-        yield f"Use {labels.in_sentence(best.model)} or the best bag. The first has the lowest error on rows that it has not seen, but its lead is within the noise."
+        yield f"Use {labels.in_sentence(best.model)}: it has the lowest error on rows that it has not seen."
+        if close := [labels.in_sentence(each.model) for each in found.level_with_best]:
+            either = "that" if len(close) == 1 else "any of those"
+            yield (
+                f"Its lead over {wording.listed(close)} is within the noise, so {either} would do about as "
+                "well."
+            )
     yield f"A model's gain is the share of a constant's error ({case.family.loss_name}) that it removes."
-    yield f"The best bag gains {wording.share(bag.gain.value)} and the best single model {wording.share(single.gain.value)}, {_difference(single, of_bag=True)}."
+    yield (
+        f"The best bag gains {wording.share(bag.gain.value)} and the best single model "
+        f"{wording.share(single.gain.value)}, {_difference(single, of_bag=True)}."
+    )
     if best.model.kind in ("glm", "rival"):
-        name = labels.in_sentence(best.model)
-        yield f"{name[0].upper()}{name[1:]} gains {wording.share(best.gain.value)}, {_difference(best, of_bag=False)}."
+        subject = wording.capitalised(labels.in_sentence(best.model))
+        yield f"{subject} gains {wording.share(best.gain.value)}, {_difference(best, of_bag=False)}."
     if found.verdict.is_marginal:
-        yield "The verdict on bagging is marginal: it lies so near its threshold that other rows or another seed could change it."
+        yield (
+            "The verdict on bagging is marginal: it lies so near its threshold that other rows or another "
+            "seed could change it."
+        )
 
 
 def _difference(other: Standing, of_bag: bool) -> str:
@@ -62,28 +67,41 @@ def _difference(other: Standing, of_bag: bool) -> str:
 
 def drift(case: TableCase) -> str:
     def miss(share: float, actual: float, expected: float) -> str:
-        side = "above" if actual > expected else "below"
-        return f"{wording.percent(abs(share)) if case.family.has_positive_mean else wording.number(abs(actual - expected))} {side}"
+        size = (
+            wording.percent(abs(share))
+            if case.family.has_positive_mean
+            else wording.number(abs(actual - expected))
+        )
+        return f"{size} {'above' if actual > expected else 'below'}"
 
     misses = [
-        f"{miss(d.share, d.actual.value, d.expected)} {f'in {d.period}' if d.period else 'in the held-out rows'}"
+        f"{miss(d.share, d.actual.value, d.expected)} "
+        f"{f'in {d.period}' if d.period else 'in the held-out rows'}"
         for d in case.drifts
     ]
     return (
-        f"There is drift. Against what the best bag expected, the actual {case.source.data.response} came out {wording.listed(misses)}. "
-        "Every fitted model clearly misses on the same side, so those rows differ from the ones that trained the models. "
+        f"There is drift. Against what the best bag expected, the actual {case.source.data.response} came "
+        f"out {wording.listed(misses)}. "
+        "Every fitted model clearly misses on the same side, so those rows differ from the ones that "
+        "trained the models. "
         "Set the overall level from recent experience, whichever model you use."
     )
 
 
 def choice(case: TableCase, chosen: Choice) -> Iterator[str]:
-    yield f"{_described(case, chosen.model).capitalize()[0]}{_described(case, chosen.model)[1:]}."
+    yield f"{wording.capitalised(_described(case, chosen.model))}."
     if len(chosen.tried) == 1:
         yield "It is the only one that was tried."
     elif not chosen.tied:
-        yield f"It is clearly ahead of the {wording.counted(len(chosen.tried) - 1, 'other')} that {'were' if len(chosen.tried) > 2 else 'was'} tried."
+        yield (
+            f"It is clearly ahead of the {wording.counted(len(chosen.tried) - 1, 'other')} that "
+            f"{'were' if len(chosen.tried) > 2 else 'was'} tried."
+        )
     elif case.is_search or len(chosen.tied) > MOST_TIED:
-        yield f"Of the {len(chosen.tried) - 1} other settings tried, {len(chosen.tied)} {'is' if len(chosen.tied) == 1 else 'are'} tied with it: these rows cannot tell them apart."
+        yield (
+            f"Of the {len(chosen.tried) - 1} other settings tried, {len(chosen.tied)} "
+            f"{'is' if len(chosen.tied) == 1 else 'are'} tied with it: these rows cannot tell them apart."
+        )
     else:
         yield f"It is tied with {wording.listed(map(name, chosen.tied))}: these rows cannot tell them apart."
     if not case.is_search and (
@@ -91,17 +109,18 @@ def choice(case: TableCase, chosen: Choice) -> Iterator[str]:
             f"the {'highest' if edge.is_highest else 'lowest'} {edge.setting}" for edge in edges(case, chosen)
         ]
     ):
-        yield f"It lies at the edge of your grid, with {wording.listed(found)} that you tried, so a wider grid may do better."
+        yield (
+            f"It lies at the edge of your grid, with {wording.listed(found)} that you tried, so a wider "
+            "grid may do better."
+        )
 
 
 def _described(case: TableCase, model: Model) -> str:
     text = findings.describe(case.learner_of(model))
     text = text if case.is_search else f"“{model.learner}”, which is {text}"
-    return (
-        f"the average of {model.trees} members, each {text}, fitted to a resample of {model.resample}"
-        if model.resample
-        else text
-    )
+    if not model.resample:
+        return text
+    return f"{wording.counted(model.trees or 0, 'member')}, on resamples of {model.resample}. Each is {text}"
 
 
 def name(model: Model) -> str:

@@ -1,7 +1,5 @@
 """Sentences about simulated studies and learners. Each is true whatever the results."""
 
-from dataclasses import fields
-
 from bagstudy.learners.comparators import ColumnRival
 from bagstudy.learners.learner import Learner
 from bagstudy.learners.named_estimator import NamedEstimator
@@ -11,6 +9,7 @@ from bagstudy.measures.effects import Effect
 from bagstudy.measures.estimate import Change
 from bagstudy.measures.models import Model
 from bagstudy.report import wording
+from bagstudy.tree_settings import Settings
 
 EFFECTS = {-1: "helps", 0: "no clear effect", 1: "harms"}
 
@@ -52,13 +51,23 @@ def describe(learner: Learner) -> str:
     if isinstance(learner, NamedEstimator):
         return f"{learner.path}({', '.join(f'{name}={value!r}' for name, value in learner.params.items())})"
     assert isinstance(learner, Tree)
-    values = {field: getattr(learner.settings, field.name) for field in fields(learner.settings)}
-    given = [
-        f"{field.name} {str(value).lower().removesuffix('.0')}"
-        for field, value in values.items()
-        if value != field.default
+    limits = [
+        words.format(value)
+        for key, words in _SETTINGS.items()
+        if (value := getattr(learner.settings, key)) != getattr(Settings, key)
     ]
-    return f"a tree with {wording.listed(given)}" if given else "an unpruned tree"
+    return f"a tree with {wording.listed(limits)}" if limits else "an unpruned tree"
+
+
+_SETTINGS = {
+    "max_depth": "a depth of at most {}",
+    "max_leaf_nodes": "at most {:,} leaves",
+    "min_samples_split": "no split of fewer than {:,} rows",
+    "min_samples_leaf": "at least {:,} rows in a leaf",
+    "cp": "pruning at cp = {:g}",
+    "shrink": "shrink = {:g}",
+    "balance": "no balancing",
+}
 
 
 def describe_rival(rival: Learner) -> str:
@@ -72,7 +81,16 @@ def describe_rival(rival: Learner) -> str:
 
 
 _BUILT_IN = {
-    "glm": "The GLM, or generalised linear model, has one straight-line effect for each number and one effect for each level of a category.",
-    "gam": "The spline GLM lets each number have a smooth curve as its effect, held back by a tuned penalty. Like the GLM, it has no interactions between features.",
-    "boosting": "Gradient boosting adds small trees one after another, each correcting those before it, until rows that it has set aside show no further gain.",
+    "glm": (
+        "The GLM, or generalised linear model, has one straight-line effect for each number and one effect "
+        "for each level of a category."
+    ),
+    "gam": (
+        "The spline GLM lets each number have a smooth curve as its effect, held back by a tuned penalty. "
+        "Like the GLM, it has no interactions between features."
+    ),
+    "boosting": (
+        "Gradient boosting adds small trees one after another, each correcting those before it, until rows "
+        "that it has set aside show no further gain."
+    ),
 }

@@ -72,3 +72,7 @@ def listed(words: Iterable[object]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

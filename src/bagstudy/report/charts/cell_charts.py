@@ -96,7 +96,9 @@ def _calibration(case: TableCase) -> Figure | None:
         for model, rows in bands.items()
     ]
     caption = captions.join(
-        f"Held-out rows are sorted by each model's prediction of {captions.unit(case)}, and cut into up to ten bands.",
+        f"Held-out rows are sorted by each model's prediction of {captions.unit(case)}, and cut into up to "
+        "ten bands.",
+        "Models that sort the rows almost alike share their bands.",
         "A well calibrated model follows the diagonal, and one that tells rows apart reaches far along it.",
         captions.BANDS,
     )
@@ -166,7 +168,8 @@ def _tariffs(case: TableCase) -> Figure | None:
             )
         ]
     caption = captions.join(
-        "In a double-lift chart, rows are sorted by how far the two models disagree. The one that stays closer",
+        "In a double-lift chart, rows are sorted by how far the two models disagree. The one that stays "
+        "closer",
         "to the actual values is right where they differ.",
         ACTUAL,
     )

@@ -122,7 +122,7 @@ def _curves(base: Any, rows: pl.DataFrame, up: Any, low: Any, log: bool) -> Iter
 
 
 def over_exposure(rows: pl.DataFrame, title: str, x: str | None, y: Axis, ordered: bool) -> Panel:
-    """Values by level, above columns for the rows' `exposure`. Lines join the levels only if they are ordered."""
+    """Values by level, above columns for their `exposure`. Lines join only ordered levels."""
     rows = _prepared(rows, title)
     low, high = spanning(rows).domain or (0, 1)
     if rows["estimate"].ge(0).all():
@@ -151,9 +151,7 @@ def dots(rows: pl.DataFrame, title: str, value: Axis) -> Panel:
         "x:N", sort=None, axis=alt.Axis(title=None, grid=True, ticks=False, domain=False, labelPadding=6)
     )
     base = _base(marks).encode(down)
-    layers = [
-        base.transform_filter("datum.se > 0").mark_rule(strokeWidth=1.6).encode(low, x2="upper:Q", **STROKE)
-    ]
+    layers = [base.mark_rule(strokeWidth=1.6).encode(low, x2="upper:Q", **STROKE)]
     layers += [_marked(base, 60).encode(along, tooltip=_tooltip(rows))]
     if len(levels):
         layers.insert(0, _base(levels).mark_rule(strokeWidth=1.8).encode(along, **LINE))

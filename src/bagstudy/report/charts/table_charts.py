@@ -43,9 +43,11 @@ def _comparison(case: TableCase) -> Figure:
     points: list[Point] = [
         (labels.series(each.model), labels.model(each.model), each.lead + found.of("bag").gain.value)
         for each in found.standings
+        if each.name != "constant"
     ]
     caption = (
-        "Further right is better. Each bar spans ±2 standard errors of the model's difference from the best "
+        "Further right is better, and a constant gains 0. Each bar spans ±2 standard errors of the model's "
+        "difference from the best "
         "bag, so a bar that does not reach the bag's line shows a clear difference."
     )
     level = ("bagged", None, Estimate(found.of("bag").gain.value))
@@ -53,7 +55,7 @@ def _comparison(case: TableCase) -> Figure:
         "comparison",
         "What each model gains on held-out rows",
         caption,
-        [dots(frame([level, *points]), "", GAIN)],
+        [dots(frame([level, *points]), "", GAIN._replace(zero=True))],
         legend=False,
     )
 
@@ -69,13 +71,18 @@ def _sizes(case: TableCase) -> Figure | None:
         learner = case.learner_of(model)
         assert isinstance(learner, Tree)
         name = series[model.resample].label if model.resample else "single"
-        points.append((name, learner.settings.min_samples_split, gain(case, model, endless=True)))
+        if (size := learner.settings.min_samples_split) < 0.8 * case.train_size * (
+            model.resample.fraction if model.resample else 1
+        ):
+            points.append((name, size, gain(case, model, endless=True)))
     best = max(estimate.value for *_, estimate in points)
-    rows = frame(point for point in points if point[2].value > -abs(best) / 2 or best <= 0)
-    x = Axis("Fewest rows in a node that is split (fewer rows give larger trees)", log=True, format=",d")
+    rows = frame(point for point in points if best <= 0 or point[2].value > -best / 2)
+    ticks = [step * 10**power for power in range(8) for step in (1, 3)]
+    x = Axis("Fewest rows in a node that is split", log=True, ticks=ticks, format=",d")
     caption = captions.join(
-        "Each tree is grown once and then cut back to each size. Bags are shown as they would be with very many trees.",
-        "Sizes that do far worse than a constant are left off.",
+        "Each tree is grown once and then cut back to each size; the largest trees are on the left.",
+        "Bags are shown as they would be with very many trees.",
+        "Sizes that allow no split, or do far worse than a constant, are left off.",
         FROM_SINGLE,
     )
     return Figure(
@@ -96,7 +103,10 @@ def _learners(case: TableCase) -> Figure | None:
         for learner in case.learners[:MOST_LEARNERS]
         for model in (case.single(learner.name), case.bag(learner.name, resample))
     ]
-    caption = f"Each bag has {case.bagging.trees} members and draws {resample}. {FROM_SINGLE.replace('Bands', 'Bars')}"
+    caption = (
+        f"Each bag has {case.bagging.trees} members and draws {resample}. "
+        f"{FROM_SINGLE.replace('Bands', 'Bars')}"
+    )
     return Figure("learners", "Each learner, single and bagged", caption, [dots(frame(points), "", GAIN)])
 
 
@@ -129,7 +139,10 @@ def _trees(case: TableCase) -> Figure:
     ]
     if (bag, "limit_validation_error") in case.measures:
         points.append(("endless", None, Estimate(gain(case, bag, endless=True).value)))
-    caption = f"The best bag as it grows, beside the best single model. An endless bag has very many trees. {FROM_SINGLE}"
+    caption = (
+        "The best bag as it grows, beside the best single model. An endless bag has very many trees. "
+        f"{FROM_SINGLE}"
+    )
     return Figure(
         "trees",
         "Gain against the number of trees",
@@ -142,7 +155,10 @@ def _variance(case: TableCase) -> Figure | None:
     bag = case.choices.bag.model
     if not case.half:
         return None
-    caption = f"The variance of a predicted {captions.unit(case)}, for models that are fitted to {case.half:,} rows."
+    caption = (
+        f"The variance of a predicted {captions.unit(case)}, for models that are fitted to {case.half:,} "
+        "rows."
+    )
     if (Model(bag.learner, "member", bag.resample), "rho") in case.measures:
         best = [("best_single", None, case.get(CHOSEN_SINGLE, "variance"))]
         panels = variance_panels(case, bag, best * (case.choices.single.model.learner != bag.learner))

@@ -29,7 +29,7 @@ def read_dataset(
 ) -> Dataset:
     """`group` names the columns whose equal rows stay together, and `holdout` is a condition on the rows.
 
-    `time` names the column of periods, and `rates` those of rivals' predictions, by the key that asks for each.
+    `time` names the column of periods, and `rates` those of rivals' predictions, by their keys.
     """
     rates = rates or {}
     extra = {**rates, "validation.time": time}
