@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from bagstudy.evaluation.collectors.collector import Collected, Collector
 from bagstudy.evaluation.loop import Fits, evaluate
+from bagstudy.evaluation.targets import Ensemble, Target
 from bagstudy.learners.learner import Job
-from bagstudy.learners.members import Fit
-from bagstudy.sources.samples import Split
+from bagstudy.learners.members import Failure, Fit
+from bagstudy.sources.samples import Sample, Split
 
 
 def single_fits(job: Job, splits: Iterator[Split], threads: int) -> Iterator[Fit]:
@@ -28,3 +31,19 @@ def fit_and_evaluate(
         fits = Fits(single_fits(job, iter([split]), threads), bag_fits(job, iter([split]), threads))
         evaluate(job, [split], fits, collectors)
     return Collected(collectors)
+
+
+def predict(job: Job, split: Split, x: np.ndarray, threads: int) -> np.ndarray:
+    """Fit the job's one bag, or else its single model, to the split's training rows, and predict x."""
+    split = split._replace(targets={"points": Sample(x, np.zeros(len(x)))})
+    target, fitter = Target(job, split, "points"), job.learner.fitter(split, threads)
+    trees, resamples = job.bagging
+    members = fitter.members(resamples[0], trees) if resamples else fitter.single()
+    if isinstance(members, Failure):
+        return np.full(len(x), np.nan)
+    return np.concatenate(
+        [
+            target.combine(each)
+            for _, each in target.predictions(Ensemble("single", members, np.array([trees])))
+        ]
+    )

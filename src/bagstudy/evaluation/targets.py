@@ -61,6 +61,12 @@ class Target:
                 predicted[predicted <= 0] = self.floor
             yield chunk, predicted
 
+    def combine(self, members: np.ndarray) -> np.ndarray:
+        """The whole bag's prediction, from its [member, row] ones."""
+        if self.class_shares is None:
+            return members.mean(axis=0)
+        return next(growing_bag(members, np.ones(members.shape, bool), [len(members)], self.class_shares))[0]
+
     def judge(self, ensemble: Ensemble, *more: Family) -> Judgement:
         """Under the loss of the study's family, and of any more families."""
         losses = {family: np.zeros((2, len(ensemble.sizes), self.blocks)) for family in (self.family, *more)}

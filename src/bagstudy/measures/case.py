@@ -8,7 +8,7 @@ import polars as pl
 from bagstudy.bagging import Bagging, Resample
 from bagstudy.families import Family
 from bagstudy.learners.learner import Learner
-from bagstudy.measures.diagnostics import Diagnostics
+from bagstudy.measures.diagnostics import Cell, Diagnostics
 from bagstudy.measures.drift import Drift
 from bagstudy.measures.estimate import UNKNOWN, Estimate
 from bagstudy.measures.models import MEASURE_COLUMNS, MODEL_COLUMNS, Measures, Model
@@ -97,6 +97,8 @@ class TableCase(Case):
     choices: Choices
     half: int  # the training rows behind the variances
     diagnostics: Diagnostics
+    importance: dict[str, Estimate]  # for the chosen bag, as a share of a constant's error; highest first
+    effects: dict[str, dict[Model, list[tuple[Cell, float]]]]  # by feature: the mean prediction in each cell
     drifts: list[Drift]
     outline: pl.DataFrame | None  # of the chosen single model, if it is a tree
 

@@ -31,6 +31,12 @@ class Cell(NamedTuple):
     share: float  # of all the held-out exposure
     actual: Estimate  # per unit of exposure
     expected: dict[Model, float]
+    typical: float | None = None  # a feature's one level here, or its middle value
+
+    def totals(self, model: Model) -> tuple[float, float, float | None]:
+        """The actual and the expected total, and their ratio."""
+        actual, expected = self.actual.value * self.exposure, self.expected[model] * self.exposure
+        return actual, expected, actual / expected if expected > 0 else None
 
 
 class Diagnostics(NamedTuple):
@@ -92,6 +98,7 @@ def diagnostics(
             cells.append(
                 Cell(label, len(rows), float(weight.sum()), share, weighted_mean(sample, y, rows), expected)
             )
+            cells[-1] = cells[-1]._replace(typical=grouping.typical(rows) if grouping else None)
         return cells
 
     calibration = {model: summed(bands) for model, bands in ranked.items()}

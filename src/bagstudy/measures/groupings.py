@@ -49,6 +49,10 @@ class Cells(Grouping):
     def cells(self) -> Iterator[tuple[str, np.ndarray]]:
         """Each cell that may be shown: its label, and its places among the rows described."""
 
+    @abstractmethod
+    def typical(self, rows: np.ndarray) -> float | None:
+        """The value that stands for a cell, if one can."""
+
 
 class Bands(Cells):
     """Up to ten bands of about equal size, and one for missing values. Equal values share a band."""
@@ -78,6 +82,10 @@ class Bands(Cells):
         for low, high in pairwise(sorted(set(self.cuts))):
             if len(rows := np.flatnonzero((self.own >= low) & (self.own < high))):
                 yield self._label(self.values[rows], low, high), rows
+
+    def typical(self, rows: np.ndarray) -> float | None:
+        known = (values := self.values[rows])[~np.isnan(values)]
+        return float(np.quantile(known, 0.5, method="lower")) if len(known) else np.nan
 
     def _label(self, values: np.ndarray, low: int, high: int) -> str:
         """A band is named by its inner edges, since the table's extremes are single rows."""
@@ -124,3 +132,8 @@ class Levels(Cells):
             yield self.labels[self.common[rank]], np.flatnonzero(self.own == rank)
         if len(rest := np.flatnonzero(~np.isin(self.own, list(self.shown)))):
             yield "(other)", rest
+
+    def typical(self, rows: np.ndarray) -> float | None:
+        if (rank := self.own[rows[0]]) not in self.shown:
+            return None
+        return float(self.common[rank]) if self.common[rank] < len(self.labels) - 1 else np.nan

@@ -12,13 +12,14 @@ from bagstudy.evaluation.refits import fit_and_evaluate
 from bagstudy.learners.comparators import ColumnRival
 from bagstudy.learners.learner import Job
 from bagstudy.learners.trees import Tree
-from bagstudy.measures import balance, standings
+from bagstudy.measures import balance, drivers, standings
 from bagstudy.measures.case import Groups, TableCase
 from bagstudy.measures.diagnostics import Cell, diagnostics
 from bagstudy.measures.drift import drifts
+from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.fold_losses import FoldLosses
 from bagstudy.measures.held_out_rows import HeldOutRows
-from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, Model, rival
+from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, Model, rival
 from bagstudy.measures.outline import Outline
 from bagstudy.measures.variance import variances
 from bagstudy.sources.partition import Partition
@@ -67,6 +68,7 @@ def table_case(
     )
     outline = Outline(dataset, training, nodes) if nodes else None
     cells = diagnostics(source.family, held, shown, tariffs, [outline] if outline else [])
+    splines = {rival("gam"): job for job in jobs if job.learner.is_rival and job.learner.name == "gam"}
     is_cross_validated = partition.choosing[0].purpose == "main"
     periods = (
         [] if is_cross_validated or source.family.has_classes else cells.periods or [_whole(held, shown)]
@@ -93,6 +95,10 @@ def table_case(
         choices=chosen,
         half=half,
         diagnostics=cells,
+        importance=_importance(partition, bag, losses.mean(CONSTANT, "validation_error").value, threads),
+        effects=_effects(
+            partition, cells.features, splines | {CHOSEN_SINGLE: single, CHOSEN_BAG: bag}, threads
+        ),
         drifts=drifts(periods, len(training), [model for model in shown if model not in tariffs]),
         outline=outline.frame() if outline else None,
     )
@@ -110,6 +116,29 @@ def _alone(jobs: list[Job], model: Model) -> Job:
     return Job(
         learner, Bagging(model.trees, (model.resample,)) if model.resample and model.trees else NO_BAGS
     )
+
+
+def _importance(partition: Partition, bag: Job, scale: float, threads: int) -> dict[str, Estimate]:
+    rises = zip(partition.dataset.encoding.columns, drivers.importance(partition, bag, threads), strict=True)
+    return {
+        column.name: rise / (scale or 1.0) for column, rise in sorted(rises, key=lambda pair: -pair[1].value)
+    }
+
+
+def _effects(
+    partition: Partition, features: dict[str, list[Cell]], jobs: dict[Model, Job], threads: int
+) -> dict[str, dict[Model, list[tuple[Cell, float]]]]:
+    """From the last fold's fits, which under validation in time have seen the most periods."""
+    cells = {name: [cell for cell in each if cell.typical is not None] for name, each in features.items()}
+    grids = [[float(cell.typical or 0) for cell in each] for each in cells.values()]
+    found: dict[str, dict[Model, list[tuple[Cell, float]]]] = {name: {} for name in cells if cells[name]}
+    for model, job in jobs.items() if found and not partition.dataset.classes else ():
+        means = drivers.effects(partition.split(partition.reported[-1]), job, grids, threads)
+        for name, values in (
+            (name, values) for name, values in zip(cells, means, strict=True) if name in found
+        ):
+            found[name][model] = list(zip(cells[name], values.tolist(), strict=True))
+    return found
 
 
 def _whole(held: HeldOutRows, models: list[Model]) -> Cell:

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from bagstudy import streams
-from bagstudy.averaging import growing_bag
 from bagstudy.bagging import bag_sizes
 from bagstudy.evaluation.targets import Ensemble, Target
 from bagstudy.learners.learner import Job
@@ -95,9 +94,7 @@ def _of_pair(halves: list[Split], single: Job, bag: Job, threads: int) -> list[f
             bag.bagging.featured, fitter.members(bag.bagging.featured, bag.bagging.trees), one
         )
         members = np.hstack([predicted for _, predicted in target.predictions(ensemble)])
-        ((whole, _),) = growing_bag(
-            members, np.ones(members.shape, bool), [len(members)], target.class_shares
-        )
+        whole = target.combine(members)
         predictions.append(
             [*(target.judge(Ensemble("single", model, one)).prediction for model in alone), whole]
         )

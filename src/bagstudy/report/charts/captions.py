@@ -41,5 +41,9 @@ def unit(case: TableCase) -> str:
     return f"{data.response} per {data.exposure}" if data.exposure else data.response
 
 
+def shading(case: TableCase) -> str:
+    return f"Grey columns show how the {'exposure is' if case.source.has_exposure else 'rows are'} spread."
+
+
 def join(*sentences: str) -> str:
     return " ".join(filter(None, sentences))

@@ -44,10 +44,6 @@ def _measured(case: TableCase) -> str:
     return "share of the most frequent class" if case.family.has_classes else captions.unit(case)
 
 
-def _shading(case: TableCase) -> str:
-    return f"Grey columns show how the {'exposure is' if case.source.has_exposure else 'rows are'} spread."
-
-
 def _periods(case: TableCase) -> Figure | None:
     if not (cells := case.diagnostics.periods):
         return None
@@ -65,7 +61,7 @@ def _periods(case: TableCase) -> Figure | None:
             )
         ]
     caption = captions.join(
-        "Each period is predicted from all the periods before it.", rival, _shading(case), ACTUAL
+        "Each period is predicted from all the periods before it.", rival, captions.shading(case), ACTUAL
     )
     return Figure("periods", "Actual against expected, by period", caption, panels)
 
@@ -144,7 +140,7 @@ def _features(case: TableCase) -> Figure:
         for name, cells in case.diagnostics.features.items()
     ]
     caption = captions.join(
-        f"Actual and expected {what} in the held-out rows.", rival, _shading(case), ACTUAL
+        f"Actual and expected {what} in the held-out rows.", rival, captions.shading(case), ACTUAL
     )
     return Figure("features", "Actual against expected, by feature", caption, panels)
 

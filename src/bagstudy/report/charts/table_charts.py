@@ -9,7 +9,7 @@ from bagstudy.measures.case import TableCase
 from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, Model
 from bagstudy.report import labels
-from bagstudy.report.charts import captions, cell_charts
+from bagstudy.report.charts import captions, cell_charts, driver_charts
 from bagstudy.report.charts.axes import Axis
 from bagstudy.report.charts.error_charts import g_axis, resample_series, trees_axis, variance_panels
 from bagstudy.report.charts.figure import Figure
@@ -32,6 +32,8 @@ def figures(study: str, cases: list[TableCase]) -> Iterator[Figure]:
         _trees,
         _variance,
         *cell_charts.MAKERS,
+        driver_charts.importance,
+        driver_charts.effects,
         tree_outline,
     ]
     for figure in filter(None, (make(cases[0]) for make in makers)):
