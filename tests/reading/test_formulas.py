@@ -42,5 +42,5 @@ def test_floating_point(formula, value):
     ],
 )
 def test_what_is_not_a_function_of_the_row_is_refused(formula):
-    with pytest.raises(StudyError, match=r"^holdout: .* the row alone.*validation\.folds"):
+    with pytest.raises(StudyError, match=r"^holdout: .* one row alone.*validation\.folds"):
         formulas.parse(formula, "holdout")

@@ -121,7 +121,7 @@ def _aggregates(call: str) -> bool:
 
 def _not_of_the_row(word: str, key: str) -> StudyError:
     return StudyError(
-        f"{key}: {word} does not depend on the row alone, so its value could differ from one job to the "
+        f"{key}: {word} does not depend on one row alone, so its value could differ from one job to the "
         "next. Write a fixed number or date in its place, such as DATE '2024-12-31'. For a random split, "
         "use validation.folds or a column of the table; for noise in a scenario, add a feature."
     )
