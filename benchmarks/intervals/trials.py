@@ -16,6 +16,7 @@ from bagstudy.measures import standings
 from bagstudy.measures.answer import verdict
 from bagstudy.measures.fold_losses import FoldLosses, model_of
 from bagstudy.measures.models import CONSTANT, Model
+from bagstudy.measures.picks import pick
 from bagstudy.sources.samples import Sample
 from bagstudy.sources.table_source import TableSource, read_table
 from bagstudy.study.load import validate
@@ -94,23 +95,25 @@ def trial(population, seed):
         for split in splits
     ]
     jobs, losses, true = roster.jobs(study, source, Path()), FoldLosses(), {}
-    for job in jobs:
+
+    def fit(job):
         collected = fit_and_evaluate(
             job, iter(splits), [ValidationLosses(job, partition), TrueLosses(job, partition)]
         )
-        losses.add_validation(job, collected)
+        fresh = {}
         for (_, name), sums in collected[TrueLosses].sums.items():
             for at, learner in enumerate(job.learner.variants[: len(sums.bags)]):
-                errors = (
-                    sums.bags[at, -1, 0],
-                    sums.bags[at, -1, 0] if sums.limit is None else sums.limit[at, 0],
-                )
-                true.setdefault(model_of(learner, name, job.bagging.trees), []).append(errors)
-    chosen = standings.choices(losses, jobs)
-    bag = chosen.bag.model
-    wanted = {CONSTANT, chosen.single.model, bag, Model(bag.learner, "single")}
-    found = verdict(standings.measures(losses, chosen, wanted))
-    return found, chosen, {model: np.mean(errors, axis=0) / FRESH_ROWS for model, errors in true.items()}
+                fitted = sums.bags[at, -1, 0]
+                errors = fitted, fitted if sums.limit is None else sums.limit[at, 0]
+                fresh.setdefault(model_of(learner, name, job.bagging.trees), []).append(errors)
+        true.update({model: np.mean(errors, axis=0) / FRESH_ROWS for model, errors in fresh.items()})
+        return collected
+
+    for job in jobs:
+        losses.add_validation(job, fit(job))
+    chosen = pick(losses, jobs, fit).choices
+    wanted = {CONSTANT, chosen.single.model, chosen.bag.model, Model(chosen.bag.model.learner, "single")}
+    return verdict(standings.measures(losses, chosen, wanted)), chosen, true
 
 
 def summary(population, tables):

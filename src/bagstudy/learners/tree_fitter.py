@@ -31,27 +31,22 @@ class TreeFitter(Fitter):
 
 
 class PruningsFitter(TreeFitter):
-    """Grows each tree once for all the settings. With `only_first`, it keeps only their first pruning."""
+    """Grows each tree once for all the settings."""
 
-    def __init__(
-        self, grid: list[tree.Settings], split: Split, threads: int, only_first: bool = False
-    ) -> None:
+    def __init__(self, grid: list[tree.Settings], split: Split, threads: int) -> None:
         super().__init__(grid[0], split, threads)
-        self.grid, self.only_first = grid, only_first
+        self.grid = grid
 
     def single(self) -> Members:
-        return self._kept(
+        return PrunedTrees(
             tree.fit_prunings_counts(
                 self.table, self.grid, self.split.train.copies, draws.single_seed(self.split)
             )
         )
 
     def members(self, resample: Resample, trees: int) -> Members:
-        return self._kept(
+        return PrunedTrees(
             tree.fit_prunings(
                 self.table, self.grid, *draws.resamples(self.split, resample, trees), self.threads
             )
         )
-
-    def _kept(self, prunings: tree.Prunings) -> Members:
-        return Trees(prunings.forest(0)) if self.only_first else PrunedTrees(prunings)

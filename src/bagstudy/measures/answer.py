@@ -129,7 +129,7 @@ def gain(case: TableCase, model: Model, endless: bool = False) -> Estimate:
 
 
 def _enough(case: TableCase) -> int:
-    bag, sizes = case.choices.bag.model, bag_sizes(case.bagging.trees)
+    sizes = bag_sizes((bag := case.choices.bag.model).trees or 1)
     gains = [-case.get(bag._replace(trees=size), "validation_error_vs_chosen_single").value for size in sizes]
     return min(
         (size for at, size in enumerate(sizes) if min(gains[at:]) >= ENOUGH * gains[-1]), default=sizes[-1]
@@ -140,7 +140,7 @@ def edges(case: TableCase, choice: Choice) -> Iterator[Edge]:
     """The settings in which the chosen model has the lowest or the highest of several values tried."""
     learners = {learner.name: learner for learner in case.learners}
     grid = {model: _numbers(learners[str(model.learner)], model) for model in choice.tried}
-    for setting, value in grid[choice.model].items():
+    for setting, value in _numbers(learners[str(choice.model.learner)], choice.model).items():
         tried = {numbers[setting] for numbers in grid.values() if setting in numbers}
         if len(tried) > 1 and value in (min(tried), max(tried)) and (setting, value) not in _BOUNDS:
             yield Edge(setting, value == max(tried))

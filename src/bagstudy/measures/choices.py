@@ -18,6 +18,10 @@ class Choice(NamedTuple):
     tied: list[Model]  # the others that the rows cannot tell from it
     tried: list[Model]
 
+    def is_pick(self, model: Model) -> bool:
+        """Whether this is the chosen setting, which may have been given more trees since."""
+        return model._replace(trees=self.model.trees) == self.model
+
 
 def choose(losses: FoldLosses, models: list[Model], prefix: str) -> Choice:
     """Bags are compared as endless bags, since the noise of a few trees hides the merit of small resamples.

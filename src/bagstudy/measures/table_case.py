@@ -3,11 +3,9 @@
 import numpy as np
 import polars as pl
 
-from bagstudy.bagging import NO_BAGS, Bagging
-from bagstudy.evaluation.collectors.collector import Collected, Collector
+from bagstudy.evaluation.collectors.collector import Collected
 from bagstudy.evaluation.collectors.held_out import HeldOutPredictions
-from bagstudy.evaluation.collectors.out_of_bag_losses import OutOfBagLosses
-from bagstudy.evaluation.collectors.sample_losses import TrainingLosses
+from bagstudy.evaluation.collectors.sample_losses import ValidationLosses
 from bagstudy.evaluation.refits import fit_and_evaluate
 from bagstudy.learners.comparators import ColumnRival
 from bagstudy.learners.learner import Job
@@ -21,6 +19,7 @@ from bagstudy.measures.fold_losses import FoldLosses
 from bagstudy.measures.held_out_rows import HeldOutRows
 from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, Model, rival
 from bagstudy.measures.outline import Outline
+from bagstudy.measures.picks import pick
 from bagstudy.measures.variance import variances
 from bagstudy.sources.partition import Partition
 from bagstudy.sources.table_source import TableSource
@@ -35,30 +34,29 @@ def table_case(
     losses, held = FoldLosses(), HeldOutRows(partition)
     for job, collected in results:
         losses.add_validation(job, collected)
-    chosen = standings.choices(losses, jobs)
-    single, bag = (_alone(jobs, choice.model) for choice in chosen)
 
-    # A search keeps only its losses, so its picks are fitted again for their predictions.
-    kept = {
-        job.learner: (job, collected) for job, collected in results if job.learner.variants == [job.learner]
-    }
-    for job in (job for job in (bag, single) if job.learner not in kept):
-        collectors: list[Collector] = [
-            kind(job, partition) for kind in (HeldOutPredictions, TrainingLosses, OutOfBagLosses)
-        ]
-        kept[job.learner] = (
-            job,
-            fit_and_evaluate(job, map(partition.split, partition.reported), collectors, threads),
+    def refit(job: Job) -> Collected:
+        splits = (partition.split(name) for name in partition.folds if name.purpose == "main")
+        judged = (split._replace(targets={"validation": split.targets["validation"]}) for split in splits)
+        return fit_and_evaluate(
+            job, judged, [HeldOutPredictions(job, partition), ValidationLosses(job, partition)], threads
         )
-    for job, collected in kept.values():
+
+    chosen, single, bag, refitted = pick(losses, jobs, refit)
+    listed = [(job, collected) for job, collected in results if job.learner.variants == [job.learner]]
+    for job, collected in listed:
         losses.add_training(job, collected)
+    kept = {job.learner: (job, collected) for job, collected in listed + refitted}
+    for job, collected in kept.values():
         held.add(job, collected)
     held.predictions |= {name: held.predictions[choice.model] for name, choice in chosen.by_name.items()}
 
     # Of a search's other bags, only the whole ones are reported.
-    names = {learner.name for learner in kept}
-    wanted = {m for m, _ in losses.sums if m.learner in names or m.trees in (None, bag.bagging.trees)}
-    variance, half = variances(partition, single, bag, threads)
+    grown = {(job.learner.name, resample) for job, _ in kept.values() for resample in job.bagging.resamples}
+    wanted = {
+        m for m, _ in losses.sums if (m.learner, m.resample) in grown or m.trees in (None, bag.bagging.trees)
+    }
+    variance, half = variances(partition, single, bag, chosen.bag.model, threads)
     rivals = [job.learner for job in jobs if job.learner.is_rival]
     shown = [CHOSEN_BAG, CHOSEN_SINGLE, *(rival(learner.name) for learner in rivals)]
     tariffs = [rival(learner.name) for learner in rivals if isinstance(learner, ColumnRival)]
@@ -103,19 +101,6 @@ def table_case(
         outline=outline.frame() if outline else None,
     )
     return case, held.frame()
-
-
-def _alone(jobs: list[Job], model: Model) -> Job:
-    """The job that fits this model and no other bag."""
-    learner = next(
-        each
-        for job in jobs
-        for each in job.learner.variants
-        if each.name == model.learner and not each.is_rival
-    )
-    return Job(
-        learner, Bagging(model.trees, (model.resample,)) if model.resample and model.trees else NO_BAGS
-    )
 
 
 def _importance(partition: Partition, bag: Job, scale: float, threads: int) -> dict[str, Estimate]:

@@ -23,10 +23,12 @@ ROWS_IN_ALL = 200_000  # after the first repeat, more folds are halved only up t
 MOST_JUDGED = 20_000  # held-out rows per fold
 
 
-def variances(partition: Partition, single: Job, bag: Job, threads: int) -> tuple[Measures, int]:
+def variances(
+    partition: Partition, single: Job, bag: Job, chosen_bag: Model, threads: int
+) -> tuple[Measures, int]:
     """Of the chosen single model, and of the chosen bag with its member and its own single model.
 
-    The second result is the mean number of rows in a half.
+    The chosen bag may have more trees than are fitted here. The second result is the mean size of a half.
     """
     found: list[list[float]] = []
     sizes: list[int] = []
@@ -52,8 +54,9 @@ def variances(partition: Partition, single: Job, bag: Job, threads: int) -> tupl
         member, between = Model(learner, "member", resample), whole - within / trees
         measures |= {
             (Model(learner, "bagged", resample, b), "variance"): between + within / b
-            for b in bag_sizes(trees)
+            for b in bag_sizes(chosen_bag.trees or trees)
         }
+        measures[CHOSEN_BAG, "variance"] = measures[chosen_bag, "variance"]
         parts = {
             "variance": between + within,
             "within_variance": within,

@@ -43,6 +43,11 @@ class Source(ABC):
     def has_exposure(self) -> bool:
         return False
 
+    @property
+    def fewest_units(self) -> int:
+        """The rows, or groups, of its smallest training set."""
+        return self.shape.rows
+
     def for_learner(self, compiled: bool) -> Self:
         """The source as the compiled tree gets it, or as any other learner does."""
         return self

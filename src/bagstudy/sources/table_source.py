@@ -75,6 +75,10 @@ class TableSource(Source):
         return bool(self.data.exposure)
 
     @property
+    def fewest_units(self) -> int:
+        return self.sizes.fewest_units
+
+    @property
     def units(self) -> int:
         return self.sizes.folds
 

@@ -239,7 +239,7 @@ class Data(Section):
     encoding: str = "utf-8"
     """The text encoding of a CSV file, such as cp1252 or utf-16."""
     sheet: Name | None = None
-    """The sheet of an xlsx file; by default the first that has one of the columns."""
+    """The sheet of an xlsx file; by default the first with the most of the columns."""
 
     @property
     def response_family(self) -> Family:

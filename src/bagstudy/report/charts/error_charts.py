@@ -184,19 +184,24 @@ def error_parts(name: str, case: SimulatedCase, source: str = "") -> Figure:
 
 def variance_panels(case: Case, bag: Model, more: list[Point]) -> list[Panel]:
     """The variance of a growing bag beside its single model's and its member's, and in its two parts."""
-    member, sizes = case.member(bag.learner, bag.resample), bag_sizes(case.bagging.trees)
+    member, sizes = case.member(bag.learner, bag.resample), bag_sizes(bag.trees or 1)
     between, within = case.get(member, "between_variance"), case.get(member, "within_variance")
     points: list[Point] = [
         (model.kind, None, case.get(model, "variance")) for model in (case.single(bag.learner), member)
     ]
     points += [("bagged", b, case.get(bag._replace(trees=b), "variance")) for b in sizes]
-    parts = [("between", b, between) for b in sizes] + [("within", b, within / b) for b in sizes]
+    bars = (
+        sizes
+        if len(sizes) <= 16
+        else [b for b in sizes if str(b).rstrip("0") in ("1", "2", "5") or b == sizes[-1]]
+    )
+    parts = [("between", b, between) for b in bars] + [("within", b, within / b) for b in bars]
     y = Axis("Variance", zero=True)
     return [
         lines(
             frame([*points, ("endless", None, between), *more]),
             "Variance as the bag grows",
-            trees_axis(case.bagging.trees),
+            trees_axis(sizes[-1]),
             y,
         ),
         stacks(frame(parts), "Between samples (dark), within one (light)", "Trees in the bag, B", y),

@@ -1,5 +1,6 @@
 """One visual language for all figures, in colours after Okabe and Ito's for colour-blind readers."""
 
+from itertools import cycle
 from typing import Any, NamedTuple
 
 INK, GREY, GRID = "#22272e", "#6b7280", "#e8eaed"
@@ -40,16 +41,20 @@ SERIES = {
 }
 
 
-def shades(labels: list[str]) -> list[Series]:
-    """Series for the steps of one scale, such as bags with ever smaller resamples."""
-    looks = [
+def shades(labels: list[str], kind: str) -> list[Series]:
+    """Series for the steps of one scale: of "bags" with ever smaller resamples, or of "singles"."""
+    return [Series(label, *look) for label, look in zip(labels, cycle(_SHADES[kind]))]
+
+
+_SHADES: dict[str, list[tuple[str, tuple[int, ...], str]]] = {
+    "bags": [
         ("#08306B", (1, 0), "circle"),
         ("#2F8FD0", (5, 3), "triangle-up"),
         ("#009E73", (2, 3), "diamond"),
         ("#8C6BB1", (8, 3, 2, 3), "cross"),
-    ]
-    return [Series(label, *looks[at % len(looks)]) for at, label in enumerate(labels)]
-
+    ],
+    "singles": [("#8A3B00", (5, 3), "triangle-down"), ("#E69F00", (2, 3), "diamond")],
+}
 
 CONFIG: dict[str, Any] = {
     "font": FONT,

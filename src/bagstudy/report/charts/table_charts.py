@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
+import polars as pl
+
 from bagstudy.bagging import bag_sizes
 from bagstudy.learners.trees import Tree
 from bagstudy.measures.answer import answer, gain
 from bagstudy.measures.case import TableCase
 from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, Model
-from bagstudy.report import labels
+from bagstudy.report import labels, wording
 from bagstudy.report.charts import captions, cell_charts, driver_charts
-from bagstudy.report.charts.axes import Axis
+from bagstudy.report.charts.axes import Axis, spanning
 from bagstudy.report.charts.error_charts import g_axis, resample_series, trees_axis, variance_panels
 from bagstudy.report.charts.figure import Figure
 from bagstudy.report.charts.names import figure_name
@@ -66,34 +68,52 @@ def _sizes(case: TableCase) -> Figure | None:
     """The default search: each model at each size of tree."""
     if not case.is_search:
         return None
-    resamples = sorted(case.bagging.resamples, key=lambda resample: resample.g)
-    series = dict(zip(resamples, shades([f"Bag, {resample}" for resample in resamples]), strict=True))
-    points: list[Point] = []
+    by_split: list[Point] = []
+    by_price: list[Point] = []
     for model in (*case.choices.single.tried, *case.choices.bag.tried):
         learner = case.learner_of(model)
         assert isinstance(learner, Tree)
-        name = series[model.resample].label if model.resample else "single"
-        if (size := learner.settings.min_samples_split) < 0.8 * case.train_size * (
-            model.resample.fraction if model.resample else 1
-        ):
-            points.append((name, size, gain(case, model, endless=True)))
-    best = max(estimate.value for *_, estimate in points)
-    rows = frame(point for point in points if best <= 0 or point[2].value > -best / 2)
-    ticks = [step * 10**power for power in range(8) for step in (1, 3)]
-    x = Axis("Fewest rows in a node that is split", log=True, ticks=ticks, format=",d")
+        settings, share = learner.settings, model.resample.fraction if model.resample else 1
+        if settings.cp:
+            by_price.append(
+                (f"Single, leaves of {settings.min_samples_leaf:,} or more", settings.cp, gain(case, model))
+            )
+        elif settings.min_samples_split < 0.8 * case.train_size * share or not model.resample:
+            name = (
+                f"Bag of {wording.percent(share)} resamples" + ", with replacement" * model.resample.replace
+                if model.resample
+                else "single"
+            )
+            by_split.append((name, settings.min_samples_split, gain(case, model, endless=True)))
+    best = max(estimate.value for *_, estimate in by_split + by_price)
+    frames = [
+        frame(p for p in points if best <= 0 or p[2].value >= -best / 2) for points in (by_split, by_price)
+    ]
+    y = spanning(
+        pl.concat(rows.select("estimate", "se") for rows in frames if len(rows)), GAIN.title
+    )._replace(format=GAIN.format)
+    ticks = [10.0**power for power in range(-8, 9)]
+    titles = ["Fewest rows in a node that is split", "Price of a split, cp"]
+    panels = [
+        lines(rows, title, Axis(x, log=True, ticks=ticks, format=",~f"), y, 260)
+        for rows, title, x in zip(
+            frames, ["Cut back by the size of nodes", "Pruned by cost-complexity"], titles, strict=True
+        )
+        if len(rows)
+    ]
     caption = captions.join(
-        "Each tree is grown once and then cut back to each size; the largest trees are on the left.",
-        "Bags are shown as they would be with very many trees.",
-        "Sizes that allow no split, or do far worse than a constant, are left off.",
+        "Each tree is grown once and then cut back to each size. In both panels the largest trees are on "
+        "the left.",
+        "Bags are shown as they would be with very many trees. Sizes that do far worse than a constant are "
+        "left off.",
         FROM_SINGLE,
     )
-    return Figure(
-        "sizes",
-        "Gain against the size of the trees",
-        caption,
-        [lines(rows, "", x, GAIN, 280)],
-        series=tuple(series.values()),
+    bags, singles = (
+        list(dict.fromkeys(name for name, *_ in points if name != "single"))
+        for points in (by_split, by_price)
     )
+    series = (*shades(bags, "bags"), *shades(singles, "singles"))
+    return Figure("sizes", "Gain against the size of the trees", caption, panels, series=series)
 
 
 def _learners(case: TableCase) -> Figure | None:
@@ -137,7 +157,7 @@ def _trees(case: TableCase) -> Figure:
     bag = case.choices.bag.model
     points = [
         _single_level(case),
-        *(("bagged", b, gain(case, bag._replace(trees=b))) for b in bag_sizes(case.bagging.trees)),
+        *(("bagged", b, gain(case, bag._replace(trees=b))) for b in bag_sizes(bag.trees or 1)),
     ]
     if (bag, "limit_validation_error") in case.measures:
         points.append(("endless", None, Estimate(gain(case, bag, endless=True).value)))
@@ -149,7 +169,7 @@ def _trees(case: TableCase) -> Figure:
         "trees",
         "Gain against the number of trees",
         caption,
-        [lines(frame(points), "", trees_axis(case.bagging.trees), GAIN)],
+        [lines(frame(points), "", trees_axis(bag.trees or 1), GAIN)],
     )
 
 

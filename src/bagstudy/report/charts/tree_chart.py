@@ -12,7 +12,7 @@ from bagstudy.report.charts.style import GREY, INK, SERIES
 
 
 def tree_outline(case: TableCase) -> Figure | None:
-    if (rows := case.outline) is None:
+    if (rows := case.outline) is None or len(rows) == 1:
         return None
     values = [wording.number(value) for value in rows["estimate"]]
     if "class" in rows.columns:

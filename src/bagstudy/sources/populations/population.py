@@ -85,10 +85,5 @@ class Population:
         u = streams.generator("check").random((max(64, 2**16 // len(self.features)), len(self.features)))
         x = self.cells.x if self.finite else self.at(np.vstack([u, abs(u.round() - 1e-9)]))
         mean = self.mean(x)
-        if not np.allclose(mean[-1:], self.mean(x[-1:]), rtol=1e-9, atol=0):
-            raise StudyError(
-                f"{self._key}: the formula must depend on one row alone; "
-                "write a number in place of AVG, SUM and the like."
-            )
         if self.family.counts_events and not mean.any():
             raise StudyError(f"{self._key}: it is 0 everywhere, so there are no claims to fit.")
