@@ -1,8 +1,9 @@
 """The default search of a study of a table: trees of many sizes, single and in bags of several resamples."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+
+import numpy as np
 
 from bagstudy.bagging import NO_BAGS, Bagging, Resample
 from bagstudy.learners.learner import Fitter, Job, Learner
@@ -13,45 +14,59 @@ from bagstudy.study.schema import BaggingSpec
 from bagstudy.tree_settings import Settings
 
 LARGE_BAG = 250  # trees, to which the chosen bag is grown before it is judged
-FRACTIONS = (0.5, 0.2, 0.1)  # without replacement; 0.5 acts like the ordinary bootstrap, and is quicker
-SMALL_TABLE = 10_000  # rows, up to which a larger resample is tried too
+FRACTIONS = (0.5, 0.25, 0.1)  # without replacement; 0.5 acts like the ordinary bootstrap, and is quicker
+SIZES = 14
+DEPTHS = range(9)
 
 
 def default_search(source: Source, spec: BaggingSpec) -> list[Job]:
-    """Bags do best with small leaves and a limit on the nodes that are split. A single tree also gets
-    cost-complexity pruning, with larger leaves. All sizes are shares of the table's rows.
+    """Bags do best with small leaves, cut back by the size of their nodes. A single tree needs more
+    restraint, so it also gets larger leaves, and is cut back by depth and by cost-complexity too.
     """
-    rows, family = source.shape.rows, source.family
-    fractions = (0.8,) * (rows <= SMALL_TABLE) + FRACTIONS
-    resamples = tuple(Resample(False, share) for share in fractions if share * source.fewest_units > 1)
-    bagging = spec.bags if spec.resamples or spec.matched_g else Bagging(spec.trees, resamples)
-    splits = dict.fromkeys(int(float(f"{size:.2g}")) for size in _falling(rows / 2, max(2, rows / 2000), 1.7))
-    grid = [Settings(min_samples_split=split, min_samples_leaf=max(1, rows // 8000)) for split in splits]
+    rows, family, is_given = source.shape.rows, source.family, spec.resamples or spec.matched_g
+    small, large = max(1, round(rows**0.5 / 22)), max(1, round(rows / 80))
+    fractions = [share for share in FRACTIONS if share * source.fewest_units > 1][
+        : 1 if family.has_classes else None
+    ]
+    bagging = (
+        spec.bags if is_given else Bagging(spec.trees, tuple(Resample(False, share) for share in fractions))
+    )
     if family.has_classes:  # scikit-learn's trees must be grown afresh for each size
-        bagging = (
-            bagging if spec.resamples or spec.matched_g else Bagging(spec.trees, (Resample(False, 0.5),))
-        )
-        return [Job(ClassificationTree(_name(each), family, each, True), bagging) for each in grid[::-4]]
-    large = 0 if "trees" in spec.model_fields_set else LARGE_BAG
-    jobs = [Job(PruningSearch("trees", family, tuple(grid), large), bagging)]
-    for leaf in dict.fromkeys(max(1, rows // leaves) for leaves in (30, 150)):
-        prices = [1, *(float(f"{cp:.2g}") for cp in _falling(0.1, min(0.1, 1 / rows), 2))]
-        pruned = tuple(Settings(min_samples_leaf=leaf, cp=cp) for cp in prices)
-        jobs.append(Job(PruningSearch(f"pruned trees with leaves of {leaf}", family, pruned), NO_BAGS))
+        return [
+            Job(ClassificationTree(_name(each), family, each, True), bagging)
+            for each in _by_node_size(rows, small)[::-4]
+        ]
+    trees = 0 if "trees" in spec.model_fields_set else LARGE_BAG
+    jobs = [Job(PruningSearch("bags", family, tuple(_by_node_size(rows, small)), trees), bagging)]
+    for leaf in dict.fromkeys([small, large]):
+        prices = np.geomspace(0.05, min(0.05, 1 / rows), SIZES)
+        grid = [
+            Settings(min_samples_leaf=leaf, max_depth=depth) for depth in DEPTHS if depth or leaf == small
+        ]
+        grid += [Settings(min_samples_leaf=leaf, cp=cp) for cp in dict.fromkeys(map(_rounded, prices))]
+        grid += _by_node_size(rows, leaf) * (leaf != small)
+        jobs.append(Job(PruningSearch(f"single trees with leaves of {leaf}", family, tuple(grid)), NO_BAGS))
     return jobs
 
 
-def _falling(start: float, end: float, factor: float) -> Iterator[float]:
-    while start > end * factor**0.5:
-        yield start
-        start /= factor
-    yield end
+def _by_node_size(rows: int, leaf: int) -> list[Settings]:
+    sizes = np.geomspace(max(rows / 2, 2 * leaf), 2 * leaf, SIZES)
+    splits = dict.fromkeys(max(2, int(_rounded(size))) for size in sizes)
+    return [Settings(min_samples_split=split, min_samples_leaf=leaf) for split in splits]
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.2g}")
+
+
+def cut_by(settings: Settings) -> str:
+    """The one key by which the search has cut a tree back."""
+    return "cp" if settings.cp else "min_samples_split" if settings.max_depth is None else "max_depth"
 
 
 def _name(settings: Settings) -> str:
-    if settings.cp:
-        return f"pruned[min_samples_leaf={settings.min_samples_leaf},cp={settings.cp:g}]"
-    return f"tree[min_samples_split={settings.min_samples_split}]"
+    key = cut_by(settings)
+    return f"tree[min_samples_leaf={settings.min_samples_leaf},{key}={getattr(settings, key):.10g}]"
 
 
 @dataclass(frozen=True)

@@ -33,10 +33,14 @@ class FoldLosses:
     def __init__(self) -> None:
         # Per model, measure and fold: the sum and the row count of each block.
         self.sums: dict[tuple[Model, str], dict[SplitId, tuple[np.ndarray, np.ndarray]]] = defaultdict(dict)
+        self.leaves: dict[Model, list[float]] = defaultdict(list)  # of a search's trees, per main fold
 
     def add_validation(self, job: Job, collected: Collected) -> None:
         for (split, name), sums in collected[ValidationLosses].sums.items():
             prefix = "inner_" * (split.purpose == "inner")
+            if sums.leaves is not None and not prefix:
+                for learner, leaves in zip(job.learner.variants, sums.leaves, strict=True):
+                    self.leaves[model_of(learner, name, job.bagging.trees)].append(leaves)
             for model, limit, losses in _models(job, name, sums):
                 self.sums[model, f"{prefix}{limit}validation_error"][split] = losses, sums.rows
 

@@ -43,6 +43,7 @@ def measures(losses: FoldLosses, chosen: Choices, wanted: set[Model]) -> Measure
     """
     means = {key: losses.mean(*key) for key in list(losses.sums) if key[0] in wanted}
     found = {key: estimate for key, estimate in means.items() if not np.isnan(estimate.value)}
+    found |= {(model, "leaves"): Estimate(float(np.mean(each))) for model, each in losses.leaves.items()}
     for name, choice in chosen.by_name.items():
         found[name, ERROR], found[name, "choice_allowance"] = (
             found[choice.model, ERROR],

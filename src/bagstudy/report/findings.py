@@ -51,6 +51,8 @@ def describe(learner: Learner) -> str:
     if isinstance(learner, NamedEstimator):
         return f"{learner.path}({', '.join(f'{name}={value!r}' for name, value in learner.params.items())})"
     assert isinstance(learner, Tree)
+    if learner.settings.max_depth == 0:
+        return "a tree without any split, and so a constant"
     limits = [
         words.format(value)
         for key, words in _SETTINGS.items()

@@ -39,6 +39,7 @@ class BlockSums(NamedTuple):
     bags: np.ndarray  # [variant, stage]
     member: np.ndarray | None = None  # the mean of the members' own losses
     limit: np.ndarray | None = None  # [variant]: the loss of an endless bag
+    leaves: np.ndarray | None = None  # [variant], without blocks: the mean of a search's trees
 
 
 class ValidationLosses(Collector):
@@ -59,7 +60,7 @@ class ValidationLosses(Collector):
         if target := targets.get(self.target):
             rows = np.bincount(np.asarray(target.sample.blocks), minlength=BLOCKS)
             add_up = _of_prunings if isinstance(ensemble.members, PrunedTrees) else _of_members
-            self.sums[split.id, ensemble.name] = BlockSums(rows, *add_up(target, ensemble))
+            self.sums[split.id, ensemble.name] = add_up(target, ensemble, rows)
 
     def merge(self, later: Self) -> None:
         self.sums |= later.sums
@@ -69,17 +70,17 @@ class TrainingLosses(ValidationLosses):
     purposes, takes_prunings, target = ("main",), False, "training"
 
 
-def _of_members(target: Target, ensemble: Ensemble) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+def _of_members(target: Target, ensemble: Ensemble, rows: np.ndarray) -> BlockSums:
     judged = target.judge(ensemble)
     losses = np.pad(judged.losses[target.family], [(0, 0), (0, 0), (0, BLOCKS - target.blocks)])
     limit = None
     if isinstance(ensemble.name, Resample) and ensemble.sizes[-1] > 1 and not target.family.has_classes:
         halves = _halves(judged.first_half, judged.prediction, ensemble.sizes[-1])
         limit = 2 * losses[BAG, -1:] - _shares(ensemble.sizes[-1]) @ target.block_losses(slice(None), halves)
-    return losses[BAG][None], losses[MEMBER, -1], limit
+    return BlockSums(rows, losses[BAG][None], losses[MEMBER, -1], limit)
 
 
-def _of_prunings(target: Target, ensemble: Ensemble) -> tuple[np.ndarray, None, np.ndarray | None]:
+def _of_prunings(target: Target, ensemble: Ensemble, rows: np.ndarray) -> BlockSums:
     assert isinstance(ensemble.members, PrunedTrees)
     trees = int(ensemble.sizes[-1])
     stages = np.union1d(ensemble.sizes, [max(1, trees // 2)])
@@ -96,7 +97,7 @@ def _of_prunings(target: Target, ensemble: Ensemble) -> tuple[np.ndarray, None, 
         if trees > 1 and not target.family.has_classes
         else None
     )
-    return bags.swapaxes(0, 1), None, limit
+    return BlockSums(rows, bags.swapaxes(0, 1), None, limit, ensemble.members.prunings.leaves().mean(axis=0))
 
 
 def _halves(first: np.ndarray, whole: np.ndarray, trees: int) -> np.ndarray:

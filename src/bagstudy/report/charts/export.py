@@ -28,7 +28,7 @@ def specification(figure: Figure) -> dict[str, Any]:
         _LINE_KEYS if curves else {"symbolSize": 110}
     )
     if sum(map(len, keyed)) > 70:
-        legend["columns"] = 3
+        legend["columns"] = 2
     for channel, look in _LOOKS.items():
         shown = channel.startswith("stroke") == curves
         # Vega-Lite merges the legends of equal domains, so the hidden ones get a domain of their own.

@@ -41,20 +41,16 @@ SERIES = {
 }
 
 
-def shades(labels: list[str], kind: str) -> list[Series]:
-    """Series for the steps of one scale: of "bags" with ever smaller resamples, or of "singles"."""
-    return [Series(label, *look) for label, look in zip(labels, cycle(_SHADES[kind]))]
-
-
-_SHADES: dict[str, list[tuple[str, tuple[int, ...], str]]] = {
-    "bags": [
+def shades(labels: list[str]) -> tuple[Series, ...]:
+    """Series for bags with ever smaller resamples."""
+    looks = [
         ("#08306B", (1, 0), "circle"),
         ("#2F8FD0", (5, 3), "triangle-up"),
         ("#009E73", (2, 3), "diamond"),
         ("#8C6BB1", (8, 3, 2, 3), "cross"),
-    ],
-    "singles": [("#8A3B00", (5, 3), "triangle-down"), ("#E69F00", (2, 3), "diamond")],
-}
+    ]
+    return tuple(Series(label, *look) for label, look in zip(labels, cycle(looks)))
+
 
 CONFIG: dict[str, Any] = {
     "font": FONT,

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 
-import polars as pl
-
 from bagstudy.bagging import bag_sizes
+from bagstudy.learners.search import cut_by
 from bagstudy.learners.trees import Tree
 from bagstudy.measures.answer import answer, gain
 from bagstudy.measures.case import TableCase
 from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, Model
-from bagstudy.report import labels, wording
+from bagstudy.report import labels
 from bagstudy.report.charts import captions, cell_charts, driver_charts
-from bagstudy.report.charts.axes import Axis, spanning
+from bagstudy.report.charts.axes import Axis
 from bagstudy.report.charts.error_charts import g_axis, resample_series, trees_axis, variance_panels
 from bagstudy.report.charts.figure import Figure
 from bagstudy.report.charts.names import figure_name
 from bagstudy.report.charts.panels import Point, dots, frame, lines
 from bagstudy.report.charts.style import shades
 from bagstudy.report.charts.tree_chart import tree_outline
+from bagstudy.tree_settings import Settings
 
 GAIN = Axis("Gain over a constant", format=".3~%")
 MOST_LEARNERS = 24
@@ -65,55 +65,45 @@ def _comparison(case: TableCase) -> Figure:
 
 
 def _sizes(case: TableCase) -> Figure | None:
-    """The default search: each model at each size of tree."""
+    """The default search: each bag, and the single trees of the chosen kind, at each size."""
     if not case.is_search:
         return None
-    by_split: list[Point] = []
-    by_price: list[Point] = []
-    for model in (*case.choices.single.tried, *case.choices.bag.tried):
+
+    def settings(model: Model) -> Settings:
         learner = case.learner_of(model)
         assert isinstance(learner, Tree)
-        settings, share = learner.settings, model.resample.fraction if model.resample else 1
-        if settings.cp:
-            by_price.append(
-                (f"Single, leaves of {settings.min_samples_leaf:,} or more", settings.cp, gain(case, model))
-            )
-        elif settings.min_samples_split < 0.8 * case.train_size * share or not model.resample:
-            name = (
-                f"Bag of {wording.percent(share)} resamples" + ", with replacement" * model.resample.replace
-                if model.resample
-                else "single"
-            )
-            by_split.append((name, settings.min_samples_split, gain(case, model, endless=True)))
-    best = max(estimate.value for *_, estimate in by_split + by_price)
-    frames = [
-        frame(p for p in points if best <= 0 or p[2].value >= -best / 2) for points in (by_split, by_price)
-    ]
-    y = spanning(
-        pl.concat(rows.select("estimate", "se") for rows in frames if len(rows)), GAIN.title
-    )._replace(format=GAIN.format)
-    ticks = [10.0**power for power in range(-8, 9)]
-    titles = ["Fewest rows in a node that is split", "Price of a split, cp"]
-    panels = [
-        lines(rows, title, Axis(x, log=True, ticks=ticks, format=",~f"), y, 260)
-        for rows, title, x in zip(
-            frames, ["Cut back by the size of nodes", "Pruned by cost-complexity"], titles, strict=True
+        return learner.settings
+
+    def kind(model: Model) -> tuple[int, str]:
+        return settings(model).min_samples_leaf, cut_by(settings(model))
+
+    (singles, bags), points = case.choices, list[Point]()
+    has_leaves = (singles.model, "leaves") in case.measures
+    for model in (*(each for each in singles.tried if kind(each) == kind(singles.model)), *bags.tried):
+        size = case.get(model, "leaves").value if has_leaves else settings(model).min_samples_split
+        points.append(
+            (f"Bag, {model.resample}" if model.resample else "single", size, gain(case, model, endless=True))
         )
-        if len(rows)
-    ]
+    best = max(estimate.value for *_, estimate in points)
+    rows = frame(point for point in points if best <= 0 or point[2].value >= -best / 2)
+    ticks = [step * 10**power for power in range(8) for step in (1, 3)]
+    x = Axis(
+        "Leaves per tree" if has_leaves else "Fewest rows in a node that is split",
+        log=True,
+        ticks=ticks,
+        format=",d",
+    )
     caption = captions.join(
-        "Each tree is grown once and then cut back to each size. In both panels the largest trees are on "
-        "the left.",
-        "Bags are shown as they would be with very many trees. Sizes that do far worse than a constant are "
-        "left off.",
+        "Each tree is grown once and then cut back to each size. Bags are shown as they would be with very "
+        "many trees." * has_leaves,
+        "Of the single trees, only those are shown that are cut back in the same way as the best one.",
+        "Sizes that do far worse than a constant are left off.",
         FROM_SINGLE,
     )
-    bags, singles = (
-        list(dict.fromkeys(name for name, *_ in points if name != "single"))
-        for points in (by_split, by_price)
+    series = shades([f"Bag, {resample}" for resample in case.bagging.resamples])
+    return Figure(
+        "sizes", "Gain against the size of the trees", caption, [lines(rows, "", x, GAIN, 280)], series=series
     )
-    series = (*shades(bags, "bags"), *shades(singles, "singles"))
-    return Figure("sizes", "Gain against the size of the trees", caption, panels, series=series)
 
 
 def _learners(case: TableCase) -> Figure | None:
