@@ -62,7 +62,7 @@ class TrueLosses(ValidationLosses):
 
 def trial(population, seed):
     """One table through the default search. Returns its answer, and the true errors of what it tried."""
-    rng = streams.generator(*population, seed)
+    rng = streams.generator("table", *population, seed)
     x, mean = population.draw(rng)
     keys = {"family": population.family} | ({"power": 1.5} if population.family == "tweedie" else {})
     data = keys | {"path": "table.parquet", "response": "y", "features": FEATURES}

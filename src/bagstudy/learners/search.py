@@ -1,6 +1,6 @@
 """The default search of a study of a table: trees of many sizes, single and in bags of several resamples."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -80,11 +80,15 @@ class PruningSearch(Learner):
     def variants(self) -> list[Learner]:
         return [RegressionTree(_name(each), self.family, each, True) for each in self.grid]
 
+    @cached_property
+    def _settings(self) -> list[Settings]:
+        return [each.compiled for each in self.variants if each.compiled]
+
     @property
     def compiled(self) -> Settings:
-        return replace(self.grid[-1], family=self.family.name)
+        return self._settings[-1]
 
     def fitter(self, split: Split, threads: int) -> Fitter:
         from bagstudy.learners.tree_fitter import PruningsFitter
 
-        return PruningsFitter([replace(each, family=self.family.name) for each in self.grid], split, threads)
+        return PruningsFitter(self._settings, split, threads)

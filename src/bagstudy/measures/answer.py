@@ -98,7 +98,7 @@ def answer(case: TableCase) -> Answer:
     models |= {learner.name: rival(learner.name) for learner in case.rivals}
     errors = {model: case.get(model, "validation_error") for model in models.values()}
     allowances = {name: choice.allowance for name, choice in case.choices.by_name.items()}
-    errors |= {name: errors[name] + allowance for name, allowance in allowances.items()}
+    errors |= {name: errors[name] + choice.correction for name, choice in case.choices.by_name.items()}
     scale = errors[CONSTANT].value or 1.0
     standings = [
         Standing(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bagstudy import streams
+from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.fold_losses import FoldLosses
 from bagstudy.measures.models import Model
 
@@ -17,6 +18,13 @@ class Choice(NamedTuple):
     allowance: float  # by how much its error is too low, for having been chosen on the rows that judge it
     tied: list[Model]  # the others that the rows cannot tell from it
     tried: list[Model]
+
+    @property
+    def correction(self) -> Estimate:
+        """The allowance, which is about as uncertain as it is large."""
+        return Estimate(
+            self.allowance, {f"allowance of {self.model}": np.full(DRAWS, self.allowance / DRAWS**0.5)}
+        )
 
     def is_pick(self, model: Model) -> bool:
         """Whether this is the chosen setting, which may have been given more trees since."""

@@ -47,10 +47,10 @@ def measures(losses: FoldLosses, chosen: Choices, wanted: set[Model]) -> Measure
     for name, choice in chosen.by_name.items():
         found[name, ERROR], found[name, "choice_allowance"] = (
             found[choice.model, ERROR],
-            Estimate(choice.allowance),
+            choice.correction,
         )
     errors = {model: estimate for (model, measure), estimate in found.items() if measure == ERROR}
-    fair = errors | {name: errors[name] + choice.allowance for name, choice in chosen.by_name.items()}
+    fair = errors | {name: errors[name] + choice.correction for name, choice in chosen.by_name.items()}
     for model in errors:
         is_candidate = model.kind in ("single", "member", "bagged")
         for other in (CONSTANT, GLM, CHOSEN_SINGLE, CHOSEN_BAG):
