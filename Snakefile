@@ -1,6 +1,6 @@
 # bagstudy: what bagging does to a learner on a problem, and how sure that is.
 #
-# simulate or read_table ─┬─ fit_single ────┬─ aggregate ─┬─ summarise ─ claims, draw ─ render
+# simulate or read_table ─┬─ fit_single ────┬─ aggregate ─┬─ summarise ─ claims, draw, fit_model ─ render
 #                         └─ fit_bootstrap ─┴─ score ─────┘
 
 from snakemake.utils import min_version

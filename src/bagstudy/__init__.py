@@ -1,16 +1,18 @@
 """What bagging does to regression trees."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bagstudy.estimators import BaggedTreesRegressor, TreeRegressor
+    from bagstudy.scoring.model_file import load
 
-__all__ = ["BaggedTreesRegressor", "TreeRegressor"]
+__all__ = ["BaggedTreesRegressor", "TreeRegressor", "load"]
 
 
-def __getattr__(name: str) -> type:
-    """Import the estimators on first use: scikit-learn takes seconds, and most jobs do without it."""
+def __getattr__(name: str) -> Any:
+    """Import each name on first use: scikit-learn takes seconds, and most jobs do without it."""
     if name in __all__:
-        return getattr(import_module("bagstudy.estimators"), name)
+        module = "bagstudy.scoring.model_file" if name == "load" else "bagstudy.estimators"
+        return getattr(import_module(module), name)
     raise AttributeError(f"module 'bagstudy' has no attribute {name!r}")

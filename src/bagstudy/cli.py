@@ -1,4 +1,4 @@
-"""The `bagstudy` command. It only launches the workflow."""
+"""The `bagstudy` command. It launches the workflow, or scores a table with a saved model."""
 
 import argparse
 import json
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from platformdirs import site_config_path, user_config_path
 
+from bagstudy.errors import StudyError
 from bagstudy.home import HOME
 
 PROFILES = HOME / "workflow/profiles"
@@ -33,13 +34,18 @@ def main() -> None:
         "--data", action="store_true", help="a study of a table, with a made-up portfolio beside it"
     )
     commands.add_parser("schema", help="print the JSON Schema of study files")
+    _add_predict(
+        commands.add_parser("predict", help="score a table with a study's model", allow_abbrev=False)
+    )
     arguments, others = parser.parse_known_args()
     if arguments.command == "run":
         command = [sys.executable, "-P", "-m", "snakemake", *snakemake_arguments(others)]
         os.execv(sys.executable, command)
     if others:
         parser.error(f"unrecognized arguments: {' '.join(others)}")
-    if arguments.command == "schema":
+    if arguments.command == "predict":
+        _predict(arguments)
+    elif arguments.command == "schema":
         from bagstudy.study.editors import json_schema
 
         print(json.dumps(json_schema(), indent=2, ensure_ascii=False))
@@ -50,6 +56,32 @@ def main() -> None:
             sys.stdout.buffer.write(os.fsencode(write_starter(arguments.path, arguments.data) + "\n"))
         except OSError as error:
             sys.exit(f"Error: {error}")
+
+
+def _add_predict(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL", help="a study's model.bag")
+    add("table", type=Path, metavar="TABLE", help="a CSV (also .gz), Parquet or xlsx file")
+    add("--output", "-o", type=Path, required=True, metavar="FILE", help="a .csv, .parquet or .xlsx file")
+    add("--keep", nargs="+", action="extend", default=[], metavar="COLUMN", help="columns to copy to it")
+    add("--decimal", choices=[".", ","], metavar="MARK", help=". or , where the table leaves it in doubt")
+    add("--encoding", help="of a CSV file; by default utf-8, or else the study's")
+    add("--sheet", help="of an xlsx file; by default the study's, or else the first with the model's columns")
+    add("--missing", nargs="+", action="extend", default=[], metavar="VALUE", help="more that mean missing")
+
+
+def _predict(given: argparse.Namespace) -> None:
+    from bagstudy.pipeline.predict_command import predict
+    from bagstudy.scoring.new_rows import Dialect
+
+    dialect = Dialect(given.decimal, given.encoding, given.sheet, given.missing)
+    try:
+        report = predict(given.model, given.table, given.output, given.keep, dialect)
+    except (StudyError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("Interrupted. Nothing was written.")
+    sys.stdout.buffer.write(os.fsencode(report + "\n"))
 
 
 def snakemake_arguments(given: list[str]) -> list[str]:

@@ -8,6 +8,10 @@ class StudyError(Exception):
     """A mistake in a study file or its data. Shown as one message, without a traceback."""
 
 
+class DialectError(StudyError):
+    """A file does not have the text encoding or the sheet that it was opened with."""
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that names the nearest of `choices`, or lists them when none is near."""
     known = {choice.casefold(): choice for choice in choices}

@@ -14,13 +14,17 @@ def _versioned(table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(format_version=pl.lit(FORMAT_VERSION))
 
 
-def csv(table: pl.DataFrame) -> bytes:
+def defused(text: pl.Expr) -> pl.Expr:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it.
 
     That holds after a semicolon, a tab or a line break too, where some spreadsheets start a new cell.
     """
+    return text.str.replace_all(_FORMULA, "$1'$2")
+
+
+def csv(table: pl.DataFrame) -> bytes:
     safe = table.with_columns(
-        cs.string().str.replace_all(_FORMULA, "$1'$2"),
+        defused(cs.string()),
         cs.float().fill_nan(None).round_sig_figs(SIGNIFICANT_DIGITS),
     )
     return _versioned(safe).write_csv().encode()

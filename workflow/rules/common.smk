@@ -69,11 +69,9 @@ wildcard_constraints:
     study="[^/]+",
 
 
-def studies_that(predict):
-    """A pattern for the names of the studies that write held-out predictions, or of those that do not."""
-    names = [
-        name for name, study in plan.studies.items() if (layout.predictions(name) in study.outputs) == predict
-    ]
+def studies_that(write, output=layout.predictions):
+    """A pattern for the names of the studies that write this output, or of those that do not."""
+    names = [name for name, study in plan.studies.items() if (output(name) in study.outputs) == write]
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
@@ -112,6 +110,14 @@ def summary_megabytes(wildcards):
 
 def summary_minutes(wildcards):
     return 3 + len(plan.summary_inputs(wildcards.study)) // 100 + summary_megabytes(wildcards) // 500
+
+
+def model_megabytes(wildcards):
+    return cost.model_megabytes(plan.studies[wildcards.study].costs.values())
+
+
+def model_minutes(wildcards):
+    return cost.model_minutes(plan.studies[wildcards.study].costs.values())
 
 
 def summaries(wildcards):

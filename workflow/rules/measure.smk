@@ -11,7 +11,7 @@ rule summarise:
     log:
         layout.LOGS / "studies" / "{study}" / "summarise.log",
     wildcard_constraints:
-        study=studies_that(predict=False),
+        study=studies_that(write=False),
     priority: 4
     conda:
         ENVIRONMENT
@@ -34,7 +34,44 @@ use rule summarise as summarise_data with:
         answer=layout.answer("{study}"),
     threads: lambda w: local_cores() or 1
     wildcard_constraints:
-        study=studies_that(predict=True),
+        study=studies_that(write=True),
+
+
+rule fit_model:
+    input:
+        stamp=lambda w: plan.stamp("fit_model", w.study),
+        summary=layout.summary("{study}"),
+        compiled=ancient(COMPILED),
+    output:
+        record=layout.model_record("{study}"),
+        model=layout.model("{study}"),
+    log:
+        layout.LOGS / "studies" / "{study}" / "fit_model.log",
+    wildcard_constraints:
+        study=studies_that(write=True, output=layout.model),
+    priority: 4
+    conda:
+        ENVIRONMENT
+    threads: lambda w: local_cores() or 1
+    resources:
+        mem_mb=doubling(model_megabytes),
+        runtime=doubling(model_minutes),
+    params:
+        key=lambda w: plan.keys["fit_model", w.study],
+    message:
+        "Fitting the model of {wildcards.study} to all its rows"
+    shell:
+        "{STEP} fit_model {params.key} &> {log:q}"
+
+
+use rule fit_model as record_no_model with:
+    output:
+        record=layout.model_record("{study}"),
+    threads: 1
+    wildcard_constraints:
+        study=studies_that(write=False, output=layout.model),
+    message:
+        "Noting that {wildcards.study} has no trees to save"
 
 
 rule theory:

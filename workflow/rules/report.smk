@@ -53,6 +53,7 @@ rule render:
         stamp=plan.stamp("render"),
         ledger=layout.LEDGER,
         summaries=summaries,
+        models=[layout.model_record(study) for rule_name, study in plan.keys if rule_name == "fit_model"],
         figures=FIGURE_FOLDERS,
     output:
         report(layout.REPORT, category="report"),

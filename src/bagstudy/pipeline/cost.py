@@ -4,9 +4,10 @@ import math
 from collections.abc import Collection
 from typing import NamedTuple
 
-from bagstudy.bagging import bag_sizes
+from bagstudy.bagging import Bagging, bag_sizes
 from bagstudy.learners.learner import Job
 from bagstudy.sources.source import Shape
+from bagstudy.study import limits
 from bagstudy.tree_settings import Settings
 
 MB = 2**20
@@ -87,6 +88,23 @@ def summary_megabytes(costs: Collection[Cost]) -> int:
     """One learner's sums at a time, and all learners' estimates."""
     estimates = sum(cost.summary_bytes() for cost in costs)
     return max(cost.megabytes() for cost in costs) + math.ceil(estimates / MB)
+
+
+def model_megabytes(costs: Collection[Cost]) -> int:
+    """The trees are held as they are fitted, once joined, and twice while they become a file."""
+    return max(cost.megabytes() for cost in costs) + math.ceil(4 * limits.MODEL_BYTES / MB)
+
+
+def model_minutes(costs: Collection[Cost]) -> int:
+    """For the most trees that a model can have, of the slowest learner."""
+    bagging = Bagging(limits.MODEL_TREES, ())
+    largest = (
+        cost._replace(job=cost.job._replace(bagging=bagging._replace(resamples=(resample,))))
+        for cost in costs
+        for resample in cost.job.bagging.resamples
+        if cost.job.learner.compiled
+    )
+    return max((cost.minutes(1) for cost in largest), default=2)
 
 
 def table_megabytes(shape: Shape) -> int:

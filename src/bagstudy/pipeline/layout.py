@@ -57,6 +57,14 @@ def answer(study: str) -> Path:
     return RESULTS / study / "answer.json"
 
 
+def model(study: str) -> Path:
+    return RESULTS / study / "model.bag"
+
+
+def model_record(study: str) -> Path:
+    return STUDIES / study / "model"
+
+
 def summary(study: str) -> Path:
     return STUDIES / study / "summary"
 

@@ -6,9 +6,13 @@ folder beside the files, so they outlast the work folder, and move with the resu
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from bagstudy import storage
+from bagstudy.errors import StudyError
 from bagstudy.pipeline import layout
 
 FIGURE_LIST = layout.FIGURES / ".written"  # format 1 has no receipts, but lists its figures here
@@ -26,11 +30,35 @@ _FORMAT_1_MARKS = {  # or by what they hold
 
 
 def publish(path: Path, content: bytes) -> None:
-    """The receipt comes first and keeps the digest before, so that a kill leaves no file without one."""
-    receipt = _receipt(path)
-    earlier = receipt.read_bytes().split()[-1:] if receipt.exists() else []
-    storage.write_bytes(receipt, b"\n".join([*earlier, _digest(content)]))
+    _add_digest(_receipt(path), _digest(content))
     storage.write_bytes(path, content)
+
+
+@contextmanager
+def scored_file(path: Path) -> Iterator[BinaryIO]:
+    """A file for `bagstudy predict` to fill. Its receipts are apart, so it replaces no study's result."""
+    receipt = _receipt(path).with_suffix(".scored")
+
+    def check() -> None:
+        is_own = path.is_file() and not path.is_symlink() and receipt.exists()
+        if os.path.lexists(path) and not (is_own and _file_digest(path) in receipt.read_bytes().split()):
+            raise StudyError(
+                f"{path} exists, and bagstudy predict did not write it, or it was changed since. Nothing was "
+                "touched. Move that file, or name another --output."
+            )
+
+    check()
+    with storage.writing(path) as file:
+        yield file
+        file.flush()
+        check()
+        _add_digest(receipt, _file_digest(Path(file.name)))
+
+
+def _add_digest(receipt: Path, digest: bytes) -> None:
+    """The receipt comes first and keeps the digest before, so that a kill leaves no file without one."""
+    earlier = receipt.read_bytes().split()[-1:] if receipt.exists() else []
+    storage.write_bytes(receipt, b"\n".join([*earlier, digest]))
 
 
 def withdraw(path: Path) -> None:
@@ -56,6 +84,11 @@ def is_foreign(path: Path) -> bool:
 
 def _receipt(path: Path) -> Path:
     return path.parent / ".receipts" / f"{path.name}.sha256"
+
+
+def _file_digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest().encode()
 
 
 def _digest(content: bytes) -> bytes:

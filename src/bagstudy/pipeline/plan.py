@@ -13,7 +13,7 @@ from bagstudy.errors import StudyError, suggest
 from bagstudy.home import HOME
 from bagstudy.pipeline import batches, keys, layout, ownership
 from bagstudy.pipeline.cost import Cost
-from bagstudy.pipeline.specs import ChapterSpec, DrawSpec
+from bagstudy.pipeline.specs import ChapterSpec, DrawSpec, ModelSpec
 from bagstudy.pipeline.study_plan import StudyPlan
 from bagstudy.report.charts.names import figure_name
 from bagstudy.study import limits, syntax
@@ -56,18 +56,20 @@ class Plan:
             return key
 
         whole, parts = layout.OVERVIEW, {name: study.part for name, study in self.studies.items()}
-        measured, drawn = [], []
+        measured, drawn, fitted = [], [], []
         for name, study in self.studies.items():
             self.specs |= study.rows | study.fits
             measured.append(add("summarise", name, study.summary))
             drawn.append(add("draw", name, DrawSpec(name, {name: study.part}), measured[-1]))
+            if not study.source.has_truth:
+                fitted.append(add("fit_model", name, ModelSpec(name), measured[-1]))
         if self.parts:
             measured.append(add("theory", whole, self.seed))
         drawn.append(add("draw", whole, DrawSpec(whole, parts), measured))
         add("collect_figures", whole, [whole, *self.studies], drawn)
         chapters = [ChapterSpec(name, study.seed, study.study) for name, study in self.studies.items()]
         templates = [keys.content(path) for path in sorted(HOME.glob("reports/templates/**/*.*"))]
-        add("render", whole, chapters, drawn, add("claims", whole, parts, measured), templates)
+        add("render", whole, chapters, drawn, fitted, add("claims", whole, parts, measured), templates)
 
     def prepare(self) -> None:
         """Make sure that the run would replace no file of the user's, and write what its jobs will read."""

@@ -5,12 +5,18 @@ from bagstudy.documents import chapters as documents
 from bagstudy.pipeline import layout, ownership, specs
 from bagstudy.report import page
 from bagstudy.report.charts.drawn import INDEX, SCRIPT
+from bagstudy.study.schema import DataStudy
 
 
 def render(key: str) -> None:
     chapters = [
         page.Chapter(
-            name, seed, study, storage.load(layout.summary(name)), storage.load(layout.figures(name) / INDEX)
+            name,
+            seed,
+            study,
+            storage.load(layout.summary(name)),
+            storage.load(layout.figures(name) / INDEX),
+            storage.load(layout.model_record(name)) if isinstance(study, DataStudy) else None,
         )
         for name, seed, study in specs.read(key)
     ]

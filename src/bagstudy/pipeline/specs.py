@@ -24,6 +24,10 @@ class SummarySpec(NamedTuple):
     halves: bool  # whether claims will ask for the even and the odd replicates apart
 
 
+class ModelSpec(NamedTuple):
+    study: str
+
+
 class DrawSpec(NamedTuple):
     study: str  # or `layout.OVERVIEW`
     parts: dict[str, str | None]  # of the documents, by the studies that it draws on

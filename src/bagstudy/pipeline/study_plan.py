@@ -60,9 +60,9 @@ class StudyPlan:
 
     @property
     def outputs(self) -> list[Path]:
-        return [layout.estimates(self.name)] + [layout.predictions(self.name), layout.answer(self.name)] * (
-            not self.source.has_truth
-        )
+        of_table = [layout.predictions(self.name), layout.answer(self.name)]
+        of_table += [layout.model(self.name)] * any(spec.job.learner.compiled for spec in self.fits.values())
+        return [layout.estimates(self.name)] + of_table * (not self.source.has_truth)
 
     def _table(self, study: DataStudy) -> TableSource:
         """The file is read here, so that its mistakes stop the run at once. No job reads it again."""

@@ -17,6 +17,7 @@ from bagstudy.measures.estimate import Change
 from bagstudy.report import advice, findings, labels, provenance, wording
 from bagstudy.report.charts.drawn import Drawn
 from bagstudy.report.charts.names import figure_name
+from bagstudy.scoring.model_record import ModelRecord
 from bagstudy.study.schema import Study
 
 TEMPLATES = HOME / "reports/templates"
@@ -31,6 +32,7 @@ class Chapter(NamedTuple):
     study: Study
     cases: list[Case]
     figures: list[Drawn]
+    model: ModelRecord | None = None  # of a study of a table
 
     @property
     def title(self) -> str:

@@ -1,10 +1,11 @@
 """The rows of a data file that a study uses, and what became of its other lines."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from bagstudy.encoding import Encoding
+from bagstudy.encoding import Bounds, Encoding
 from bagstudy.sources.samples import Sample
 
 
@@ -24,6 +25,32 @@ class Periods(NamedTuple):
     labels: list[str]  # none, unless the study is validated in time
 
 
+InputKind = Literal["number", "text", "boolean", "date", "identifier"]
+
+
+@dataclass(frozen=True)
+class Computed:
+    """A column of `data.columns`, with what its formula takes each of its columns for."""
+
+    name: str
+    formula: str
+    inputs: dict[str, InputKind]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a study read its file, as far as that bears on the features and the exposure of other rows."""
+
+    missing: list[str]
+    decimal: Literal[".", ","] | None
+    separator: str | None
+    encoding: str
+    sheet: str | None
+    computed: list[Computed]  # each after those that it uses
+    exposure: str | None
+    exposure_clip: Bounds
+
+
 class Dataset(NamedTuple):
     """The rows of a data file that a study uses."""
 
@@ -34,6 +61,7 @@ class Dataset(NamedTuple):
     held_out: np.ndarray  # per row: whether it meets the study's holdout condition
     periods: Periods
     counts: RowCounts
+    reading: Reading
 
     def take(self, rows: np.ndarray) -> "Dataset":
         periods = self.periods._replace(codes=self.periods.codes[rows])

@@ -16,4 +16,6 @@ COMBINATIONS = 1_000  # scenarios × sizes × learners
 MEGABYTES = 500_000  # of one job
 BATCHES = 20_000
 STUDY_BYTES = 1_000_000
+MODEL_TREES = 2_000  # of a saved bag
+MODEL_BYTES = 200_000_000  # of its trees
 DATA_BYTES = 10_000_000_000

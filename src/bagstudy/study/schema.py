@@ -226,6 +226,10 @@ class Data(Section):
     """The column of exposures. Models fit response over exposure, with exposure as weight."""
     features: Annotated[Distinct[Name], Field(min_length=1, max_length=limits.FEATURES)]
     """The columns to predict from. Text columns are categories."""
+    columns: Annotated[
+        dict[Name, Annotated[str, Field(min_length=1, max_length=20_000)]], Field(max_length=limits.FEATURES)
+    ] = Field(default_factory=dict)
+    """Columns to compute, each by a SQL expression in the row's other columns, such as days / 365."""
     categorical: Distinct[Name] = Field(default_factory=list)
     """Features that are categories whatever they look like."""
     clip: dict[Name, tuple[Number | None, Number | None]] = Field(default_factory=dict)

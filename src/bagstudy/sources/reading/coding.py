@@ -8,8 +8,9 @@ import polars as pl
 
 from bagstudy.encoding import Column, Encoding
 from bagstudy.errors import StudyError
-from bagstudy.sources.dataset import Dataset, Periods, RowCounts
+from bagstudy.sources.dataset import Computed, Dataset, Periods, Reading, RowCounts
 from bagstudy.sources.reading import conditions, counting, rows, spelling, total_rows
+from bagstudy.sources.reading.computed import Definitions
 from bagstudy.sources.reading.files import open_cells
 from bagstudy.sources.reading.marks import GROUP, ROW
 from bagstudy.sources.reading.numerals import Notation, Values, spelt
@@ -29,31 +30,33 @@ def read_dataset(
 ) -> Dataset:
     """`group` names the columns whose equal rows stay together, and `holdout` is a condition on the rows.
 
-    `time` names the column of periods, and `rates` those of rivals' predictions, by the key that asks for each.
+    `time` names the column of periods, and `rates` those of rivals' predictions, by the key of each.
     """
     rates = rates or {}
     extra = {**rates, "validation.time": time}
     most_rows = min(limits.ROWS, limits.VALUES // len(data.features))
-    with open_cells(
-        path, _wanted(data, group, holdout, extra), data.encoding, data.sheet, most_rows
-    ) as cells:
-        data = _resolved(data, cells.places)
+    wanted, defined = _wanted(data, group, holdout, extra), Definitions(data.columns)
+    names = defined.behind([*wanted, *data.columns])
+    with open_cells(path, defined.in_file(wanted), data.encoding, data.sheet, most_rows) as cells:
+        places = cells.places | defined.places(cells.header, names)
+        data = _resolved(data, places)
         batches = list(cells.batches)
     if not batches or not len(whole := pl.concat(batches)):
         raise StudyError(f"data.path: {path.name} has no rows below its header.")
     categories = [*data.categorical, *[data.response] * data.response_family.has_classes]
-    coded = {cells.places[name] for name in (*categories, *group)}
-    codes = [name for name, at in cells.places.items() if at in coded]
-    measured = [name for name in (*_modelled(data), *data.clip, *rates.values()) if name not in categories]
+    coded = {places[name] for name in (*categories, *group)}
+    codes = [name for name, at in places.items() if at in coded]
+    modelled = defined.sources([*_modelled(data), *data.clip, *rates.values()])
     notation = Notation(data.decimal, data.missing, cells.separator)
-
-    def part(keep: pl.Series) -> Values:
-        return in_file if keep.all() else Values(whole.filter(keep), notation, measured)
-
-    chosen = in_file = Values(whole, notation, measured)
-    if data.where:
-        chosen = part(conditions.holds(data.where, in_file, codes, "data.where").fill_null(False))
-    total_rows.refuse(in_file, data, chosen.table)
+    chosen = in_file = Values(whole, notation, [name for name in modelled if name not in categories])
+    computed: list[Computed] = []
+    if data.where:  # the rows that it leaves out reach only the formulas that it uses
+        chosen, computed = defined.learn(formulas.columns(data.where, "data.where"), in_file, codes)
+        chosen = chosen.filter(conditions.holds(data.where, chosen, codes, "data.where").fill_null(False))
+    amounts = [] if data.response_family.has_classes else filter(None, [data.response, data.exposure])
+    summed = [source for name in amounts for source in defined.sources([name])[:1]]
+    total_rows.refuse(in_file, summed, defined.sources(data.features), data.response, chosen.table)
+    chosen, later = defined.learn(names, chosen, codes)
     unclipped = _typed(chosen, data, categories, group)
     clipped = unclipped.with_columns(pl.col(name).clip(*bounds) for name, bounds in data.clip.items())
     table = rows.usable(clipped, data, list(group))
@@ -61,7 +64,7 @@ def read_dataset(
         raise StudyError(
             f"data: {len(table)} of {len(whole):,} rows are left to use; at least {FEWEST_ROWS} are needed."
         )
-    used = part(whole[ROW].is_in(table[ROW].implode()))
+    used = chosen.filter(chosen.table[ROW].is_in(table[ROW].implode()))
     held_out = _holdout(used, holdout, codes, data.where) if holdout else np.zeros(len(table), bool)
     in_time = Periods(np.zeros(len(table), np.int8), [])
     if time:
@@ -93,9 +96,19 @@ def read_dataset(
         without_exposure=len(chosen.table) - len(table),
         **{kind: cells.counts[kind] for kind in ("title_lines", "footer_lines", "empty_lines")},
     )
-    return Dataset(
-        sample, table[ROW].to_numpy().astype(np.int64), encoding, classes or [], held_out, in_time, counts
+    needed = defined.behind(filter(None, [*data.features, data.exposure]))
+    reading = Reading(
+        missing=[str(marker) for marker in data.missing],
+        decimal=data.decimal,
+        separator=cells.separator,
+        encoding=data.encoding,
+        sheet=data.sheet,
+        computed=[column for column in (*computed, *later) if column.name in needed],
+        exposure=data.exposure,
+        exposure_clip=data.clip.get(data.exposure or "", (None, None)),
     )
+    numbers = table[ROW].to_numpy().astype(np.int64)
+    return Dataset(sample, numbers, encoding, classes or [], held_out, in_time, counts, reading)
 
 
 def _modelled(data: Data) -> list[str]:

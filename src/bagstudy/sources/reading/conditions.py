@@ -7,6 +7,7 @@ from datetime import datetime, time
 import polars as pl
 
 from bagstudy.errors import StudyError
+from bagstudy.sources.dataset import InputKind
 from bagstudy.sources.reading import spelling
 from bagstudy.sources.reading.numerals import Values, read
 from bagstudy.study import formulas
@@ -31,21 +32,56 @@ _AS_TEXT = (
 
 def holds(formula: str, values: Values, codes: Collection[str], key: str) -> pl.Series:
     """The condition's value in each row. `codes` are the columns that the study declares to be no numbers."""
+    dated, columns = typed(formula, values, codes, key)
+    result = formulas.evaluate(dated, values.table.with_columns(columns), key)
+    if result.dtype != pl.Boolean:
+        raise StudyError(f"{key}: should be a condition, such as Year = 2020, not {dated!r}.")
+    return result
+
+
+def typed(formula: str, values: Values, codes: Collection[str], key: str) -> tuple[str, list[pl.Series]]:
+    """The formula with dates in place of text that stands for them, and its columns as it sees them."""
     columns = []
     for name in dict.fromkeys(formulas.columns(formula, key)):
         columns.append(column := _typed(formula, name, values, name in codes, key))
         if column.dtype.is_temporal():
             formula = _with_dates(formula, name)
-    result = formulas.evaluate(formula, values.table.with_columns(columns), key)
-    if result.dtype != pl.Boolean:
-        raise StudyError(f"{key}: should be a condition, such as Year = 2020, not {formula!r}.")
-    return result
+    return formula, columns
+
+
+def kind_of(column: pl.Series) -> InputKind:
+    kinds: dict[object, InputKind] = {pl.Float64: "number", pl.String: "text", pl.Boolean: "boolean"}
+    return "date" if column.dtype.is_temporal() else kinds.get(column.dtype.base_type(), "identifier")
+
+
+def read_as(kind: InputKind, formula: str, name: str, values: Values, key: str) -> pl.Series:
+    """The column as this kind, whatever its own values suggest."""
+    match kind:
+        case "text":
+            equal = [each for each in formulas.comparisons(formula, name) if not formulas.is_ordering(each)]
+            words = [unquoted(text) for each in equal for text in formulas.literals(each) if text[0] == "'"]
+            if not _asks_for_text(formula, name):
+                _refuse_near_misses(values.text(name).drop_nulls().unique(maintain_order=True), words, key)
+            return values.text(name)
+        case "date":
+            return _dates(values.text(name), key)
+        case "number":
+            return values.numbers(name)
+        case "boolean":
+            return values.numbers(name) != 0
+        case "identifier":
+            whole = values.text(name).cast(pl.Int128, strict=False)
+            return whole.fill_null(values.numbers(name).cast(pl.Int128, strict=False))
+
+
+def _asks_for_text(formula: str, name: str) -> bool:
+    return bool(re.search(_AS_TEXT.replace("COLUMN", formulas.occurrence(name)), formula, re.IGNORECASE))
 
 
 def _typed(formula: str, name: str, values: Values, is_code: bool, key: str) -> pl.Series:
     """Text in quotes or a text function asks for the column's text. Otherwise its values decide."""
-    text, occurrence = values.text(name), formulas.occurrence(name)
-    if re.search(_AS_TEXT.replace("COLUMN", occurrence), formula, re.IGNORECASE):
+    text = values.text(name)
+    if _asks_for_text(formula, name):
         return text
     comparisons = formulas.comparisons(formula, name)
     literals = [literal for comparison in comparisons for literal in formulas.literals(comparison)]
@@ -93,8 +129,8 @@ def _dates(text: pl.Series, key: str) -> pl.Series:
     moments = {value: _moment(value) for value in text.drop_nulls().unique(maintain_order=True)}
     if wrong := [value for value, moment in moments.items() if moment is None]:
         raise StudyError(
-            f"{key}: column {text.name!r} holds {wrong[0]!r}, which is no date. Correct it, or add it to "
-            "data.missing."
+            f"{key}: column {text.name!r} holds {wrong[0]!r}, which is no date. Write it as 2024-12-31, or "
+            "add it to data.missing."
         )
     column = text.replace_strict(moments, default=None, return_dtype=pl.Datetime)
     return column.dt.date() if (column.dt.time() == time()).all() else column

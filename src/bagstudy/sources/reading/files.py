@@ -3,19 +3,20 @@
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree.ElementTree import ParseError
 
 import fastexcel
 import polars as pl
 import polars.selectors as cs
 
-from bagstudy.errors import StudyError
+from bagstudy.errors import DialectError, StudyError
 from bagstudy.sources.reading import delimited, headers, lines, workbooks
-from bagstudy.sources.reading.marks import LABELLED, LINE, ROW, STORED
+from bagstudy.sources.reading.marks import KEPT, LABELLED, LINE, ROW, STORED
 from bagstudy.sources.reading.numerals import spelt
 from bagstudy.study import limits
 
@@ -44,8 +45,16 @@ class Cells:
     header: list[str]
     places: dict[str, int]  # of each wanted name in the header
     batches: Iterator[pl.DataFrame]
+    rows: int  # about how many: a text file's lines are counted
     separator: str | None = None
     counts: Counter[str] = field(default_factory=Counter)  # of the other lines, once all batches are read
+
+
+class Unlabelled(NamedTuple):
+    """What differs for rows to predict. They need no response, so any of their cells may be empty."""
+
+    optional: Mapping[str, str]  # columns to read if the table has them all, as in `wanted`
+    kept: Sequence[str]  # wanted columns that a batch also has as the file holds them, after `KEPT`
 
 
 @contextmanager
@@ -55,25 +64,27 @@ def open_cells(
     encoding: str = "utf-8",
     sheet: str | None = None,
     most_rows: int = limits.ROWS,
+    unlabelled: Unlabelled | None = None,
 ) -> Iterator[Cells]:
     """`wanted` maps each name to the key that asks for it. Only a workbook is held in memory whole."""
     try:
         with ExitStack() as stack:
             if path.suffix.lower() in (".parquet", ".pq"):
-                yield _parquet(path, wanted, most_rows)
+                yield _parquet(path, wanted, most_rows, unlabelled)
                 return
             if path.suffix.lower() in (".xlsx", ".xlsm"):
                 layout = workbooks.layout(path, sheet, wanted)
             else:
                 _refuse_other_format(path)
                 stream = stack.enter_context(delimited.opened(path, encoding))
-                _check_size(delimited.count_lines(stream, most_rows + 1) - 1, most_rows)
-                layout = delimited.layout(stream, wanted)
-            places, counts = headers.places(layout.header, wanted), Counter[str]()
-            batches = map(_trimmed, lines.rows(layout, places, counts))
-            yield Cells(layout.header, places, batches, layout.separator, counts)
+                _check_size(below := delimited.count_lines(stream, most_rows + 1) - 1, most_rows)
+                layout = delimited.layout(stream, wanted)._replace(lines=below)
+            places, counts = _places(layout.header, wanted, unlabelled), Counter[str]()
+            rows = lines.rows(layout, places, counts, sparse=bool(unlabelled))
+            batches = (trimmed(batch).hstack(_kept(batch, unlabelled)) for batch in rows)
+            yield Cells(layout.header, places, batches, layout.lines, layout.separator, counts)
     except UnicodeError:
-        raise StudyError(
+        raise DialectError(
             f"data.encoding: {path.name} is not {encoding} text. If it is text, name its encoding: cp1252 "
             f"for most files from Windows, utf-16 for Excel's Unicode text. If it is not: {_FORMATS}"
         ) from None
@@ -88,6 +99,15 @@ def open_cells(
     ) as error:
         cause = " ".join(str(error).split())[:300]
         raise StudyError(f"data.path: {path.name} cannot be read as a table ({cause}). {_FORMATS}") from None
+
+
+def _places(header: list[str], wanted: Mapping[str, str], unlabelled: Unlabelled | None) -> dict[str, int]:
+    has_optional = unlabelled and headers.folded(unlabelled.optional) <= headers.folded(header)
+    return headers.places(header, {**wanted, **(unlabelled.optional if unlabelled and has_optional else {})})
+
+
+def _kept(batch: pl.DataFrame, unlabelled: Unlabelled | None) -> list[pl.Series]:
+    return [batch[name].alias(KEPT + name) for name in unlabelled.kept] if unlabelled else []
 
 
 def _refuse_other_format(path: Path) -> None:
@@ -108,22 +128,28 @@ def _check_size(rows: int, most: int) -> None:
         )
 
 
-def _parquet(path: Path, wanted: Mapping[str, str], most_rows: int) -> Cells:
+def _parquet(path: Path, wanted: Mapping[str, str], most_rows: int, unlabelled: Unlabelled | None) -> Cells:
     scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
     header, kinds = scan.collect_schema().names(), scan.collect_schema().dtypes()
-    places = headers.places(header, wanted)
+    places = _places(header, wanted, unlabelled)
     for name, at in places.items():
-        if kinds[at].is_nested() or kinds[at] in (pl.Binary, pl.Object):
-            raise StudyError(f"{wanted[name]}: column {name!r} holds {kinds[at]}, not numbers or text.")
-    _check_size(scan.select(pl.len()).collect().item(), most_rows)
-    empty, columns = pl.all_horizontal(pl.all().is_null()), (pl.nth(at).alias(n) for n, at in places.items())
+        check_kind(name, kinds[at], wanted.get(name, "data.path"))
+    _check_size(rows := scan.select(pl.len()).collect().item(), most_rows)
+    empty = pl.lit(False) if unlabelled else pl.all_horizontal(pl.all().is_null())
+    columns = (pl.nth(at).alias(name) for name, at in places.items())
     counts = Counter(empty_lines=scan.select(empty.sum()).collect().item())
     numbered = scan.select(*columns, empty.alias("\0")).with_row_index(ROW, 1).remove(pl.col("\0")).drop("\0")
     batches = numbered.with_columns(pl.col(ROW).alias(LINE), pl.lit(False).alias(LABELLED)).collect_batches()
-    return Cells(header, places, (_trimmed(_as_in_text(batch)) for batch in batches), counts=counts)
+    cells = (trimmed(as_in_text(batch)).hstack(_kept(batch, unlabelled)) for batch in batches)
+    return Cells(header, places, cells, rows, counts=counts)
 
 
-def _as_in_text(batch: pl.DataFrame) -> pl.DataFrame:
+def check_kind(name: str, kind: pl.DataType, key: str) -> None:
+    if kind.is_nested() or kind in (pl.Binary, pl.Object):
+        raise StudyError(f"{key}: column {name!r} holds {kind}, not numbers or text.")
+
+
+def as_in_text(batch: pl.DataFrame) -> pl.DataFrame:
     """Each value as a CSV file would show it. So the float32 0.1 is 0.1, and a duration is in days."""
     local = cs.datetime().dt.replace_time_zone(None).cast(pl.String)
     short = batch.select(cs.float() - cs.by_dtype(pl.Float64))
@@ -132,11 +158,13 @@ def _as_in_text(batch: pl.DataFrame) -> pl.DataFrame:
         (STORED + cs.decimal().cast(pl.String)).name.keep(),
         cs.duration().dt.total_seconds() / 86_400,
         local.str.replace(r"\.0+$", "").str.replace(" 00:00:00$", ""),
-        (~cs.numeric() - cs.duration() - cs.datetime() - cs.by_name(LABELLED)).cast(pl.String),
+        (~cs.numeric() - cs.duration() - cs.datetime() - cs.by_name(LABELLED, require_all=False)).cast(
+            pl.String
+        ),
     )
 
 
-def _trimmed(batch: pl.DataFrame) -> pl.DataFrame:
+def trimmed(batch: pl.DataFrame) -> pl.DataFrame:
     # Most columns need nothing, which one search through all their text shows.
     joined = batch.select(cs.string().str.join("|"))
     untidy = [c.name for c in joined if c.str.contains(r"[^ -~]|(^|\|)[ |]| \||[ |]$|^$").item()]

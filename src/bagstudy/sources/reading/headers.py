@@ -13,8 +13,12 @@ def _plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).replace("\ufeff", "").split())
 
 
+def fold(name: str) -> str:
+    return _plain(name).casefold()
+
+
 def folded(names: Iterable[str]) -> set[str]:
-    return {_plain(name).casefold() for name in names}
+    return set(map(fold, names))
 
 
 def likeness(cells: list[str], wanted: Iterable[str]) -> tuple[int, int]:

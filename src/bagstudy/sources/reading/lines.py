@@ -27,6 +27,7 @@ class Layout(NamedTuple):
     below: Iterator[pl.DataFrame]  # batches of `LINE` and "text": the cells with `JOINT` between, or null
     separator: str | None = None  # None for a sheet
     quoted_numbers: bool = False  # whether the first row starts with a number in quotes, and has others bare
+    lines: int = 0  # about how many stand below the header
 
 
 def refusal(line: int, cells: list[str], fault: str, remedy: str) -> StudyError:
@@ -34,12 +35,17 @@ def refusal(line: int, cells: list[str], fault: str, remedy: str) -> StudyError:
     return StudyError(f"data.path: line {line} ({text[:80]!r}) {fault}. {remedy}")
 
 
-def rows(layout: Layout, places: dict[str, int], counts: Counter[str]) -> Iterator[pl.DataFrame]:
-    """The text of the columns at `places`, in batches. Lines that are no rows are added to `counts`."""
+def rows(
+    layout: Layout, places: dict[str, int], counts: Counter[str], sparse: bool
+) -> Iterator[pl.DataFrame]:
+    """The text of the columns at `places`, in batches. Lines that are no rows are added to `counts`.
+
+    With `sparse`, a row need not hold any number, since the table need not have a response.
+    """
     if (first := next(layout.below, None)) is None:
         return
     sample = first["text"].drop_nulls().head(headers.HEAD).str.split(JOINT).to_list()
-    shape = _Shape(layout, sample, places)
+    shape = _Shape(layout, sample, places, sparse)
     for line, cells in enumerate(layout.above, start=1):
         filled = _filled(cells)
         if len(filled) >= max(3, 0.75 * shape.size) and sum(map(bool, map(is_number, filled))) > 1:
@@ -82,8 +88,8 @@ def _has_row_names(sample: list[list[str]], layout: Layout) -> bool:
 class _Shape:
     """What a row looks like, by the header and the first lines below it."""
 
-    def __init__(self, layout: Layout, sample: list[list[str]], places: dict[str, int]) -> None:
-        self.header, self.separator = layout.header, layout.separator
+    def __init__(self, layout: Layout, sample: list[list[str]], places: dict[str, int], sparse: bool) -> None:
+        self.header, self.separator, self.sparse = layout.header, layout.separator, sparse
         self.named = max(at for at, cell in enumerate(self.header) if cell.strip()) + 1
         self.size = len(_filled(self.header))  # without the unnamed columns
         widths = Counter(len(cells) for cells in sample if len(cells) >= self.named and _filled(cells))
@@ -133,13 +139,20 @@ class _Shape:
                     fault = "is a second header, with other columns"
                     raise refusal(line, cells, fault, "Keep one table, with one header, in the file.")
                 return "title_lines"
-            if len(filled) <= max(1, self.size // 3) or (len(cells) < self.width and self.numeric):
+            few = len(filled) <= max(1, self.size // 3) and not self._is_sparse_row(cells)
+            if few or (len(cells) < self.width and self.numeric):
                 return "note"
         if len(cells) > self.width or "".join(cells[len(self.header) :]).strip():
             raise self._ragged(line, cells)
         if len(cells) < self.width:
             self.short, self.first_short = self.short + 1, self.first_short if self.short else (line, cells)
         return "row"
+
+    def _is_sparse_row(self, cells: list[str]) -> bool:
+        """A note starts in the first column with several words, or with a word where rows have a number."""
+        start = cells[0].strip()
+        is_note = self.size > 1 and bool(start) and (self.numbered or " " in start)
+        return self.sparse and len(cells) == self.width and not is_note
 
     def _is_comment(self, cells: list[str]) -> bool:
         starts = cells[0].startswith("#") and not re.match(r"#[A-Z]+[/!?]", cells[0])  # not #N/A or #REF!

@@ -1,6 +1,7 @@
 """Which columns are numbers, however they are spelt. Where a spelling has two readings, the user decides."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ class Notation(NamedTuple):
     decimal: str | None
     missing: list[Any]
     separator: str | None = None
+    usual: str | None = None  # the decimal mark to take where the values leave it in doubt
 
 
 def spelt(column: pl.Series) -> pl.Series:
@@ -44,18 +46,39 @@ class Values:
     """Reads the columns of one table as text or numbers, with null for what is missing.
 
     The columns named in `measured` are meant as numbers, and the clear ones settle the decimal mark.
+    A `computed` column is what its formula gave: its text stays text, and no marker makes a value missing.
     """
 
-    def __init__(self, table: pl.DataFrame, notation: Notation, measured: Iterable[str]) -> None:
+    def __init__(
+        self, table: pl.DataFrame, notation: Notation, measured: Iterable[str], computed: Iterable[str] = ()
+    ) -> None:
         self.table, self.notation, self.measured = table, notation, list(measured)
+        self.computed = set(computed)
         markers = [str(marker).lower() for marker in notation.missing]
         self.words = [*MISSING, *markers]
         self.markers = pl.Series(markers, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
         self._readings: dict[str, tuple[pl.Series, dict[str, pl.Series]]] = {}
 
+    def filter(self, keep: pl.Series) -> "Values":
+        if keep.all():
+            return self
+        return Values(self.table.filter(keep), self.notation, self.measured, self.computed)
+
+    def with_computed(self, column: pl.Series) -> "Values":
+        more = copy(self)  # it shares what has been read so far
+        more.table, more.computed = self.table.with_columns(column), self.computed | {column.name}
+        return more
+
+    @property
+    def mark(self) -> str | None:
+        """The decimal mark that the values show, or else the usual one."""
+        return min(self._evident) if len(self._evident) == 1 else self.notation.usual
+
     def text(self, name: str) -> pl.Series:
         """The column as the file shows it. The marker -1 also stands for -1.0 and -1,0."""
         text = spelt(self.table[name])
+        if name in self.computed:
+            return text
         values = text.drop_nulls().unique()
         plain = values.str.replace(",", ".").set(values.str.contains(r"^0\d"), None)
         marked = plain.cast(pl.Float64, strict=False).is_in(self.markers.implode()).fill_null(False)
@@ -65,6 +88,8 @@ class Values:
     def or_text(self, name: str) -> pl.Series:
         """The column as numbers if all of it is numbers, and otherwise as text."""
         column = self.table[name]
+        if name in self.computed:
+            return column if column.dtype == pl.String else column.cast(pl.Float64)
         if column.dtype != pl.String:
             return self._without_markers(column.cast(pl.Float64))
         return self._mapped(name, self._reading(name)) if self._whole(name) else self.text(name)
@@ -72,7 +97,7 @@ class Values:
     def or_category(self, name: str) -> pl.Series:
         """As `or_text`, but a column that is mostly numbers does not pass as text."""
         column = self.or_text(name)
-        if column.dtype == pl.String:
+        if column.dtype == pl.String and name not in self.computed:
             values = column.drop_nulls().unique()
             numeric = values.filter(values.str.contains(_LOOKS_NUMERIC))
             if 2 * len(numeric) >= len(values) or 2 * column.is_in(numeric.implode()).sum() > column.count():
@@ -137,6 +162,8 @@ class Values:
         values, readings = self._distinct(name)[0], self._whole(name)
         if len(readings) == 1 or readings["."].equals(readings[","]) or len(self._evident) == 1:
             return self._likeliest(name)
+        if self.notation.usual and not self._evident:
+            return readings[self.notation.usual]
         # Between commas, a column in which every value has three places was rounded to them.
         if self.notation.separator == "," and not self._evident and values.str.contains(r"\.").all():
             return readings["."]
@@ -147,6 +174,11 @@ class Values:
         )
 
     def _refusal(self, name: str, otherwise: str) -> StudyError:
+        if name in self.computed:
+            return StudyError(
+                f"data.columns.{name}: the formula gives text, such as {self.table[name].drop_nulls()[0]!r}, "
+                "where numbers are needed."
+            )
         value = self._distinct(name)[0].filter(self._likeliest(name).is_null())[0]
         line = self.table.filter(pl.col(name) == value)[0, LINE]
         return StudyError(

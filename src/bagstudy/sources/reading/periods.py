@@ -18,7 +18,8 @@ def periods(column: pl.Series) -> Periods:
         if not (patterns.n_unique() == 1 and patterns.str.contains(r"^\D*0000").all()):
             raise StudyError(
                 f"validation.time: column {column.name!r} holds {values[-1]!r}, whose place in time is not "
-                "certain. Use numbers, or write all values alike with the year first, as in 2024-12-31 or 2024-Q1."
+                "certain. Use numbers, or write all values alike with the year first, as in 2024-12-31 "
+                "or 2024-Q1."
             )
     if len(values) < 2:
         raise StudyError(f"validation.time: column {column.name!r} has one value; at least two are needed.")

@@ -6,19 +6,20 @@ import polars as pl
 from bagstudy.errors import StudyError
 from bagstudy.sources.reading.marks import LABELLED, LINE, ROW
 from bagstudy.sources.reading.numerals import Values
-from bagstudy.study.schema import Data
 
 
-def refuse(values: Values, data: Data, used: pl.DataFrame) -> None:
-    """`values` has the whole file, since a total also covers the rows that `data.where` leaves out."""
+def refuse(values: Values, summed: list[str], features: list[str], response: str, used: pl.DataFrame) -> None:
+    """`values` has the whole file, since a total also covers the rows that `data.where` leaves out.
+
+    `summed` and `features` are the file's own columns behind the response and exposure, and the features.
+    """
     table = values.table
-    names = [] if data.response_family.has_classes else filter(None, [data.response, data.exposure])
-    amounts = [values.or_null(name).fill_null(0).clip(-1e100, 1e100).to_numpy() for name in names]
-    gaps = table.select(pl.sum_horizontal(pl.col(data.features).is_null())).to_series().to_numpy()
-    sparse = (gaps > np.median(gaps)) & (2 * gaps >= len(data.features))
+    amounts = [values.or_null(name).fill_null(0).clip(-1e100, 1e100).to_numpy() for name in summed]
+    gaps = sum((table[name].is_null().to_numpy() for name in features), np.zeros(len(table), int))
+    sparse = (gaps > np.median(gaps)) & (2 * gaps >= len(features))
     summary = _labelled_summaries(table[LABELLED].to_numpy(), sparse, amounts)
     # A count or an average below the table fills no feature, where other rows fill most.
-    summary[-1] |= gaps[-1] == len(data.features) > 1 and sparse.sum() == 1
+    summary[-1] |= gaps[-1] == len(features) > 1 and sparse.sum() == 1
     if amounts:
         summary |= _sums_above(amounts, sparse) | _sums_above([a[::-1] for a in amounts], sparse[::-1])[::-1]
         summary |= _sums_of_the_rest(amounts)
@@ -26,7 +27,7 @@ def refuse(values: Values, data: Data, used: pl.DataFrame) -> None:
     found = table.filter(summary).join(used, on=ROW, how="semi", maintain_order="left")
     if len(found):
         raise StudyError(
-            f"data.path: line {found[0, LINE]} (row {found[0, ROW]}) holds a total of {data.response!r} or "
+            f"data.path: line {found[0, LINE]} (row {found[0, ROW]}) holds a total of {response!r} or "
             "another summary, not an observation. Delete all such rows, or leave them out with data.where."
         )
 

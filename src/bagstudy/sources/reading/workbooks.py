@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import fastexcel
 import polars as pl
 
-from bagstudy.errors import StudyError, suggest
+from bagstudy.errors import DialectError, StudyError, suggest
 from bagstudy.sources.reading import headers
 from bagstudy.sources.reading.lines import Layout
 from bagstudy.sources.reading.marks import JOINT, LINE, STORED
@@ -24,7 +24,7 @@ def layout(path: Path, sheet: str | None, wanted: Collection[str]) -> Layout:
     """Of the named sheet, or of the first whose header holds the most wanted names."""
     book = fastexcel.read_excel(path)
     if sheet is not None and sheet not in book.sheet_names:
-        raise StudyError(
+        raise DialectError(
             f"data.sheet: {path.name} has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}"
         )
     parts = _parts(path)
@@ -52,7 +52,7 @@ def layout(path: Path, sheet: str | None, wanted: Collection[str]) -> Layout:
     *above, header = ([cell or "" for cell in row] for row in cells.head(at + 1).rows())
     joined = cells.select(text=pl.concat_str(pl.all().fill_null(""), separator=JOINT))
     below = joined.with_row_index(LINE, 1).slice(at + 1).iter_slices(len(cells))
-    return Layout(above, [cell.removeprefix(STORED) for cell in header], below)
+    return Layout(above, [cell.removeprefix(STORED) for cell in header], below, lines=len(cells) - at - 1)
 
 
 def _parts(path: Path) -> dict[str, str]:
