@@ -73,6 +73,10 @@ def steps(planned, report=True):
         yield from ((rule, key) for (rule, _), key in planned.keys.items() if rule == wanted)
 
 
+def levels(dataset):
+    return {column.name: column.levels for column in dataset.encoding.columns if column.levels}
+
+
 def estimates_path(name):
     return layout.RESULTS / name / "estimates.csv"
 

@@ -199,9 +199,12 @@ def test_the_command_shows_its_progress_only_on_a_terminal(folder, model_path):
 
 def test_text_that_a_formula_would_narrowly_miss_is_refused(folder):
     save_model(
-        data={"columns": {"years": "days / 365", "far": "région = 'north'"}, "features": ["age", "far"]}
+        data={
+            "columns": {"years": "days / 365", "far": "région = 'north'"},
+            "features": ["age", "zone", "far"],
+        }
     )
     model = load(layout.model("book"))
-    assert model.columns == ["age", "région"]
+    assert model.columns == ["age", "zone", "région"]
     with pytest.raises(StudyError, match="both 'North' and 'north'"):
-        model.predict(pl.DataFrame({"age": [30], "région": ["North"]}))
+        model.predict(pl.DataFrame({"age": [30], "zone": [1], "région": ["North"]}))
