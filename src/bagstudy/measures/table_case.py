@@ -3,23 +3,23 @@
 import numpy as np
 import polars as pl
 
-from bagstudy.bagging import NO_BAGS, Bagging
-from bagstudy.evaluation.collectors.collector import Collected, Collector
+from bagstudy.evaluation.collectors.collector import Collected
 from bagstudy.evaluation.collectors.held_out import HeldOutPredictions
-from bagstudy.evaluation.collectors.out_of_bag_losses import OutOfBagLosses
-from bagstudy.evaluation.collectors.sample_losses import TrainingLosses
+from bagstudy.evaluation.collectors.sample_losses import ValidationLosses
 from bagstudy.evaluation.refits import fit_and_evaluate
 from bagstudy.learners.comparators import ColumnRival
 from bagstudy.learners.learner import Job
 from bagstudy.learners.trees import Tree
-from bagstudy.measures import balance, standings
+from bagstudy.measures import balance, drivers, standings
 from bagstudy.measures.case import Groups, TableCase
 from bagstudy.measures.diagnostics import Cell, diagnostics
 from bagstudy.measures.drift import drifts
+from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.fold_losses import FoldLosses
 from bagstudy.measures.held_out_rows import HeldOutRows
-from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, Model, rival
+from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, Model, rival
 from bagstudy.measures.outline import Outline
+from bagstudy.measures.picks import pick
 from bagstudy.measures.variance import variances
 from bagstudy.sources.partition import Partition
 from bagstudy.sources.table_source import TableSource
@@ -34,30 +34,29 @@ def table_case(
     losses, held = FoldLosses(), HeldOutRows(partition)
     for job, collected in results:
         losses.add_validation(job, collected)
-    chosen = standings.choices(losses, jobs)
-    single, bag = (_alone(jobs, choice.model) for choice in chosen)
 
-    # A search keeps only its losses, so its picks are fitted again for their predictions.
-    kept = {
-        job.learner: (job, collected) for job, collected in results if job.learner.variants == [job.learner]
-    }
-    for job in (job for job in (bag, single) if job.learner not in kept):
-        collectors: list[Collector] = [
-            kind(job, partition) for kind in (HeldOutPredictions, TrainingLosses, OutOfBagLosses)
-        ]
-        kept[job.learner] = (
-            job,
-            fit_and_evaluate(job, map(partition.split, partition.reported), collectors, threads),
+    def refit(job: Job) -> Collected:
+        splits = (partition.split(name) for name in partition.folds if name.purpose == "main")
+        judged = (split._replace(targets={"validation": split.targets["validation"]}) for split in splits)
+        return fit_and_evaluate(
+            job, judged, [HeldOutPredictions(job, partition), ValidationLosses(job, partition)], threads
         )
-    for job, collected in kept.values():
+
+    chosen, single, bag, refitted = pick(losses, jobs, refit)
+    listed = [(job, collected) for job, collected in results if job.learner.variants == [job.learner]]
+    for job, collected in listed:
         losses.add_training(job, collected)
+    kept = {job.learner: (job, collected) for job, collected in listed + refitted}
+    for job, collected in kept.values():
         held.add(job, collected)
     held.predictions |= {name: held.predictions[choice.model] for name, choice in chosen.by_name.items()}
 
     # Of a search's other bags, only the whole ones are reported.
-    names = {learner.name for learner in kept}
-    wanted = {m for m, _ in losses.sums if m.learner in names or m.trees in (None, bag.bagging.trees)}
-    variance, half = variances(partition, single, bag, threads)
+    grown = {(job.learner.name, resample) for job, _ in kept.values() for resample in job.bagging.resamples}
+    wanted = {
+        m for m, _ in losses.sums if (m.learner, m.resample) in grown or m.trees in (None, bag.bagging.trees)
+    }
+    variance, half = variances(partition, single, bag, chosen.bag.model, threads)
     rivals = [job.learner for job in jobs if job.learner.is_rival]
     shown = [CHOSEN_BAG, CHOSEN_SINGLE, *(rival(learner.name) for learner in rivals)]
     tariffs = [rival(learner.name) for learner in rivals if isinstance(learner, ColumnRival)]
@@ -67,6 +66,7 @@ def table_case(
     )
     outline = Outline(dataset, training, nodes) if nodes else None
     cells = diagnostics(source.family, held, shown, tariffs, [outline] if outline else [])
+    splines = {rival("gam"): job for job in jobs if job.learner.is_rival and job.learner.name == "gam"}
     is_cross_validated = partition.choosing[0].purpose == "main"
     periods = (
         [] if is_cross_validated or source.family.has_classes else cells.periods or [_whole(held, shown)]
@@ -93,23 +93,37 @@ def table_case(
         choices=chosen,
         half=half,
         diagnostics=cells,
+        importance=_importance(partition, bag, losses.mean(CONSTANT, "validation_error").value, threads),
+        effects=_effects(
+            partition, cells.features, splines | {CHOSEN_SINGLE: single, CHOSEN_BAG: bag}, threads
+        ),
         drifts=drifts(periods, len(training), [model for model in shown if model not in tariffs]),
         outline=outline.frame() if outline else None,
     )
     return case, held.frame()
 
 
-def _alone(jobs: list[Job], model: Model) -> Job:
-    """The job that fits this model and no other bag."""
-    learner = next(
-        each
-        for job in jobs
-        for each in job.learner.variants
-        if each.name == model.learner and not each.is_rival
-    )
-    return Job(
-        learner, Bagging(model.trees, (model.resample,)) if model.resample and model.trees else NO_BAGS
-    )
+def _importance(partition: Partition, bag: Job, scale: float, threads: int) -> dict[str, Estimate]:
+    rises = zip(partition.dataset.encoding.columns, drivers.importance(partition, bag, threads), strict=True)
+    return {
+        column.name: rise / (scale or 1.0) for column, rise in sorted(rises, key=lambda pair: -pair[1].value)
+    }
+
+
+def _effects(
+    partition: Partition, features: dict[str, list[Cell]], jobs: dict[Model, Job], threads: int
+) -> dict[str, dict[Model, list[tuple[Cell, float]]]]:
+    """From the last fold's fits, which under validation in time have seen the most periods."""
+    cells = {name: [cell for cell in each if cell.typical is not None] for name, each in features.items()}
+    grids = [[float(cell.typical or 0) for cell in each] for each in cells.values()]
+    found: dict[str, dict[Model, list[tuple[Cell, float]]]] = {name: {} for name in cells if cells[name]}
+    for model, job in jobs.items() if found and not partition.dataset.classes else ():
+        means = drivers.effects(partition.split(partition.reported[-1]), job, grids, threads)
+        for name, values in (
+            (name, values) for name, values in zip(cells, means, strict=True) if name in found
+        ):
+            found[name][model] = list(zip(cells[name], values.tolist(), strict=True))
+    return found
 
 
 def _whole(held: HeldOutRows, models: list[Model]) -> Cell:

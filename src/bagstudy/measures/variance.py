@@ -11,7 +11,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from bagstudy import streams
-from bagstudy.averaging import growing_bag
 from bagstudy.bagging import bag_sizes
 from bagstudy.evaluation.targets import Ensemble, Target
 from bagstudy.learners.learner import Job
@@ -24,10 +23,12 @@ ROWS_IN_ALL = 200_000  # after the first repeat, more folds are halved only up t
 MOST_JUDGED = 20_000  # held-out rows per fold
 
 
-def variances(partition: Partition, single: Job, bag: Job, threads: int) -> tuple[Measures, int]:
+def variances(
+    partition: Partition, single: Job, bag: Job, chosen_bag: Model, threads: int
+) -> tuple[Measures, int]:
     """Of the chosen single model, and of the chosen bag with its member and its own single model.
 
-    The second result is the mean number of rows in a half.
+    The chosen bag may have more trees than are fitted here. The second result is the mean size of a half.
     """
     found: list[list[float]] = []
     sizes: list[int] = []
@@ -53,8 +54,9 @@ def variances(partition: Partition, single: Job, bag: Job, threads: int) -> tupl
         member, between = Model(learner, "member", resample), whole - within / trees
         measures |= {
             (Model(learner, "bagged", resample, b), "variance"): between + within / b
-            for b in bag_sizes(trees)
+            for b in bag_sizes(chosen_bag.trees or trees)
         }
+        measures[CHOSEN_BAG, "variance"] = measures[chosen_bag, "variance"]
         parts = {
             "variance": between + within,
             "within_variance": within,
@@ -95,9 +97,7 @@ def _of_pair(halves: list[Split], single: Job, bag: Job, threads: int) -> list[f
             bag.bagging.featured, fitter.members(bag.bagging.featured, bag.bagging.trees), one
         )
         members = np.hstack([predicted for _, predicted in target.predictions(ensemble)])
-        ((whole, _),) = growing_bag(
-            members, np.ones(members.shape, bool), [len(members)], target.class_shares
-        )
+        whole = target.combine(members)
         predictions.append(
             [*(target.judge(Ensemble("single", model, one)).prediction for model in alone), whole]
         )

@@ -44,10 +44,6 @@ def _measured(case: TableCase) -> str:
     return "share of the most frequent class" if case.family.has_classes else captions.unit(case)
 
 
-def _shading(case: TableCase) -> str:
-    return f"Grey columns show how the {'exposure is' if case.source.has_exposure else 'rows are'} spread."
-
-
 def _periods(case: TableCase) -> Figure | None:
     if not (cells := case.diagnostics.periods):
         return None
@@ -65,7 +61,7 @@ def _periods(case: TableCase) -> Figure | None:
             )
         ]
     caption = captions.join(
-        "Each period is predicted from all the periods before it.", rival, _shading(case), ACTUAL
+        "Each period is predicted from all the periods before it.", rival, captions.shading(case), ACTUAL
     )
     return Figure("periods", "Actual against expected, by period", caption, panels)
 
@@ -96,7 +92,9 @@ def _calibration(case: TableCase) -> Figure | None:
         for model, rows in bands.items()
     ]
     caption = captions.join(
-        f"Held-out rows are sorted by each model's prediction of {captions.unit(case)}, and cut into up to ten bands.",
+        f"Held-out rows are sorted by each model's prediction of {captions.unit(case)}, and cut into up to "
+        "ten bands.",
+        "Models that sort the rows almost alike share their bands.",
         "A well calibrated model follows the diagonal, and one that tells rows apart reaches far along it.",
         captions.BANDS,
     )
@@ -142,7 +140,7 @@ def _features(case: TableCase) -> Figure:
         for name, cells in case.diagnostics.features.items()
     ]
     caption = captions.join(
-        f"Actual and expected {what} in the held-out rows.", rival, _shading(case), ACTUAL
+        f"Actual and expected {what} in the held-out rows.", rival, captions.shading(case), ACTUAL
     )
     return Figure("features", "Actual against expected, by feature", caption, panels)
 
@@ -166,7 +164,8 @@ def _tariffs(case: TableCase) -> Figure | None:
             )
         ]
     caption = captions.join(
-        "In a double-lift chart, rows are sorted by how far the two models disagree. The one that stays closer",
+        "In a double-lift chart, rows are sorted by how far the two models disagree. The one that stays "
+        "closer",
         "to the actual values is right where they differ.",
         ACTUAL,
     )

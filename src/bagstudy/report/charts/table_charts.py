@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
+import polars as pl
+
 from bagstudy.bagging import bag_sizes
 from bagstudy.learners.trees import Tree
 from bagstudy.measures.answer import answer, gain
 from bagstudy.measures.case import TableCase
 from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, Model
-from bagstudy.report import labels
-from bagstudy.report.charts import captions, cell_charts
-from bagstudy.report.charts.axes import Axis
+from bagstudy.report import labels, wording
+from bagstudy.report.charts import captions, cell_charts, driver_charts
+from bagstudy.report.charts.axes import Axis, spanning
 from bagstudy.report.charts.error_charts import g_axis, resample_series, trees_axis, variance_panels
 from bagstudy.report.charts.figure import Figure
 from bagstudy.report.charts.names import figure_name
@@ -32,6 +34,8 @@ def figures(study: str, cases: list[TableCase]) -> Iterator[Figure]:
         _trees,
         _variance,
         *cell_charts.MAKERS,
+        driver_charts.importance,
+        driver_charts.effects,
         tree_outline,
     ]
     for figure in filter(None, (make(cases[0]) for make in makers)):
@@ -43,9 +47,11 @@ def _comparison(case: TableCase) -> Figure:
     points: list[Point] = [
         (labels.series(each.model), labels.model(each.model), each.lead + found.of("bag").gain.value)
         for each in found.standings
+        if each.name != "constant"
     ]
     caption = (
-        "Further right is better. Each bar spans ±2 standard errors of the model's difference from the best "
+        "Further right is better, and a constant gains 0. Each bar spans ±2 standard errors of the model's "
+        "difference from the best "
         "bag, so a bar that does not reach the bag's line shows a clear difference."
     )
     level = ("bagged", None, Estimate(found.of("bag").gain.value))
@@ -53,7 +59,7 @@ def _comparison(case: TableCase) -> Figure:
         "comparison",
         "What each model gains on held-out rows",
         caption,
-        [dots(frame([level, *points]), "", GAIN)],
+        [dots(frame([level, *points]), "", GAIN._replace(zero=True))],
         legend=False,
     )
 
@@ -62,29 +68,52 @@ def _sizes(case: TableCase) -> Figure | None:
     """The default search: each model at each size of tree."""
     if not case.is_search:
         return None
-    resamples = sorted(case.bagging.resamples, key=lambda resample: resample.g)
-    series = dict(zip(resamples, shades([f"Bag, {resample}" for resample in resamples]), strict=True))
-    points: list[Point] = []
+    by_split: list[Point] = []
+    by_price: list[Point] = []
     for model in (*case.choices.single.tried, *case.choices.bag.tried):
         learner = case.learner_of(model)
         assert isinstance(learner, Tree)
-        name = series[model.resample].label if model.resample else "single"
-        points.append((name, learner.settings.min_samples_split, gain(case, model, endless=True)))
-    best = max(estimate.value for *_, estimate in points)
-    rows = frame(point for point in points if point[2].value > -abs(best) / 2 or best <= 0)
-    x = Axis("Fewest rows in a node that is split (fewer rows give larger trees)", log=True, format=",d")
+        settings, share = learner.settings, model.resample.fraction if model.resample else 1
+        if settings.cp:
+            by_price.append(
+                (f"Single, leaves of {settings.min_samples_leaf:,} or more", settings.cp, gain(case, model))
+            )
+        elif settings.min_samples_split < 0.8 * case.train_size * share or not model.resample:
+            name = (
+                f"Bag of {wording.percent(share)} resamples" + ", with replacement" * model.resample.replace
+                if model.resample
+                else "single"
+            )
+            by_split.append((name, settings.min_samples_split, gain(case, model, endless=True)))
+    best = max(estimate.value for *_, estimate in by_split + by_price)
+    frames = [
+        frame(p for p in points if best <= 0 or p[2].value >= -best / 2) for points in (by_split, by_price)
+    ]
+    y = spanning(
+        pl.concat(rows.select("estimate", "se") for rows in frames if len(rows)), GAIN.title
+    )._replace(format=GAIN.format)
+    ticks = [10.0**power for power in range(-8, 9)]
+    titles = ["Fewest rows in a node that is split", "Price of a split, cp"]
+    panels = [
+        lines(rows, title, Axis(x, log=True, ticks=ticks, format=",~f"), y, 260)
+        for rows, title, x in zip(
+            frames, ["Cut back by the size of nodes", "Pruned by cost-complexity"], titles, strict=True
+        )
+        if len(rows)
+    ]
     caption = captions.join(
-        "Each tree is grown once and then cut back to each size. Bags are shown as they would be with very many trees.",
-        "Sizes that do far worse than a constant are left off.",
+        "Each tree is grown once and then cut back to each size. In both panels the largest trees are on "
+        "the left.",
+        "Bags are shown as they would be with very many trees. Sizes that do far worse than a constant are "
+        "left off.",
         FROM_SINGLE,
     )
-    return Figure(
-        "sizes",
-        "Gain against the size of the trees",
-        caption,
-        [lines(rows, "", x, GAIN, 280)],
-        series=tuple(series.values()),
+    bags, singles = (
+        list(dict.fromkeys(name for name, *_ in points if name != "single"))
+        for points in (by_split, by_price)
     )
+    series = (*shades(bags, "bags"), *shades(singles, "singles"))
+    return Figure("sizes", "Gain against the size of the trees", caption, panels, series=series)
 
 
 def _learners(case: TableCase) -> Figure | None:
@@ -96,7 +125,10 @@ def _learners(case: TableCase) -> Figure | None:
         for learner in case.learners[:MOST_LEARNERS]
         for model in (case.single(learner.name), case.bag(learner.name, resample))
     ]
-    caption = f"Each bag has {case.bagging.trees} members and draws {resample}. {FROM_SINGLE.replace('Bands', 'Bars')}"
+    caption = (
+        f"Each bag has {case.bagging.trees} members and draws {resample}. "
+        f"{FROM_SINGLE.replace('Bands', 'Bars')}"
+    )
     return Figure("learners", "Each learner, single and bagged", caption, [dots(frame(points), "", GAIN)])
 
 
@@ -125,16 +157,19 @@ def _trees(case: TableCase) -> Figure:
     bag = case.choices.bag.model
     points = [
         _single_level(case),
-        *(("bagged", b, gain(case, bag._replace(trees=b))) for b in bag_sizes(case.bagging.trees)),
+        *(("bagged", b, gain(case, bag._replace(trees=b))) for b in bag_sizes(bag.trees or 1)),
     ]
     if (bag, "limit_validation_error") in case.measures:
         points.append(("endless", None, Estimate(gain(case, bag, endless=True).value)))
-    caption = f"The best bag as it grows, beside the best single model. An endless bag has very many trees. {FROM_SINGLE}"
+    caption = (
+        "The best bag as it grows, beside the best single model. An endless bag has very many trees. "
+        f"{FROM_SINGLE}"
+    )
     return Figure(
         "trees",
         "Gain against the number of trees",
         caption,
-        [lines(frame(points), "", trees_axis(case.bagging.trees), GAIN)],
+        [lines(frame(points), "", trees_axis(bag.trees or 1), GAIN)],
     )
 
 
@@ -142,7 +177,10 @@ def _variance(case: TableCase) -> Figure | None:
     bag = case.choices.bag.model
     if not case.half:
         return None
-    caption = f"The variance of a predicted {captions.unit(case)}, for models that are fitted to {case.half:,} rows."
+    caption = (
+        f"The variance of a predicted {captions.unit(case)}, for models that are fitted to {case.half:,} "
+        "rows."
+    )
     if (Model(bag.learner, "member", bag.resample), "rho") in case.measures:
         best = [("best_single", None, case.get(CHOSEN_SINGLE, "variance"))]
         panels = variance_panels(case, bag, best * (case.choices.single.model.learner != bag.learner))
