@@ -69,7 +69,14 @@ def steps(planned, report=True):
             rules = ["simulate"] * (not spec.shared) + FIT_RULES
             for batch in planned.batches[job]:
                 yield from ((rule, job, layout.batch_name(batch)) for rule in rules)
-    for wanted in ["summarise"] + ["fit_model", "theory", "claims", "draw", "collect_figures", "render"] * report:
+    for wanted in ["summarise"] + [
+        "fit_model",
+        "theory",
+        "claims",
+        "draw",
+        "collect_figures",
+        "render",
+    ] * report:
         yield from ((rule, key) for (rule, _), key in planned.keys.items() if rule == wanted)
 
 

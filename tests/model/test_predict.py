@@ -208,3 +208,26 @@ def test_text_that_a_formula_would_narrowly_miss_is_refused(folder):
     assert model.columns == ["age", "zone", "région"]
     with pytest.raises(StudyError, match="both 'North' and 'north'"):
         model.predict(pl.DataFrame({"age": [30], "zone": [1], "région": ["North"]}))
+
+
+def test_a_level_in_another_case_matches_unless_its_feature_is_declared(score, model_path):
+    NEW.with_columns(pl.col("région").str.to_uppercase() + ".").write_csv("new.csv")
+    np.testing.assert_array_equal(score()["prediction"], load(model_path).predict(NEW))
+    save_model(data={"categorical": ["zone", "région"]})
+    assert score(model=layout.model("book"))["unseen_level"].all()
+
+
+def test_a_row_of_totals_is_refused_but_a_level_named_total_is_not(score):
+    Path("new.csv").write_text(NEW.write_csv() + "Total,70,13000,2900,1500,150,,\n")
+    with pytest.raises(StudyError, match="line 62 holds a total"):
+        score()
+    Path("new.csv").write_text(NEW.write_csv() + "9,0,100,40,5,1,Total,2024-02-01\n")
+    assert len(score()) == 61
+
+
+def test_a_code_that_a_file_stores_as_a_number_matches_by_its_value(score):
+    save_model(book(1500).with_columns(pl.col("zone").cast(pl.String).str.zfill(2)))
+    NEW.write_parquet("new.parquet")
+    NEW.write_csv("new.csv")
+    assert not score("new.parquet", model=layout.model("book"))["unseen_level"].any()
+    assert score("new.csv", model=layout.model("book"))["unseen_level"].all()

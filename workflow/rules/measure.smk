@@ -32,9 +32,9 @@ use rule summarise as summarise_data with:
         estimates=layout.estimates("{study}"),
         predictions=layout.predictions("{study}"),
         answer=layout.answer("{study}"),
-    threads: lambda w: local_cores() or 1
     wildcard_constraints:
         study=studies_that(write=True),
+    threads: lambda w: local_cores() or 1
 
 
 rule fit_model:
@@ -67,9 +67,9 @@ rule fit_model:
 use rule fit_model as record_no_model with:
     output:
         record=layout.model_record("{study}"),
-    threads: 1
     wildcard_constraints:
         study=studies_that(write=False, output=layout.model),
+    threads: 1
     message:
         "Noting that {wildcards.study} has no trees to save"
 

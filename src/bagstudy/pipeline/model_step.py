@@ -24,7 +24,7 @@ def _publish(study: str, case: TableCase) -> ModelRecord:
     dataset = load_dataset(case.source.stored)
     fitter = final_fit.whole_table(dataset, settings, case.source.seed, runner.threads())
     if model.resample:
-        forest, noise = final_fit.steady_bag(fitter, case.family, model.resample, case.bagging.trees)
+        forest, noise = final_fit.steady_bag(fitter, case.family, model.resample, model.trees or 0)
     else:
         forest, noise = final_fit.single_tree(fitter), None
     description = Description.of(dataset, case.family, case.source.data.response)

@@ -1,8 +1,6 @@
 """New rows, read and encoded as the study's were, though they may come in another format or dialect."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +11,7 @@ import polars as pl
 from bagstudy.errors import DialectError, StudyError
 from bagstudy.scoring.description import Description, SavedFeature
 from bagstudy.sources.dataset import Computed
+from bagstudy.sources.reading import spelling
 from bagstudy.sources.reading.computed import replay
 from bagstudy.sources.reading.files import Cells, Unlabelled, open_cells
 from bagstudy.sources.reading.marks import STORED
@@ -40,14 +39,18 @@ def _behind(about: Description, names: Iterable[str]) -> tuple[list[str], list[C
 
 
 def feature_sources(about: Description) -> dict[str, str]:
-    return dict.fromkeys(_behind(about, (f.name for f in about.features))[0], "a column of the model")
+    return dict.fromkeys(_behind(about, (f.name for f in about.features))[0], "the model's features")
+
+
+def exposure_sources(about: Description) -> dict[str, str]:
+    return dict.fromkeys(_behind(about, filter(None, [about.reading.exposure]))[0], "the model's exposure")
 
 
 @contextmanager
 def opened(path: Path, about: Description, keep: Sequence[str], dialect: Dialect) -> Iterator[Cells]:
     """UTF-8 comes before the study's encoding, since it reads as any Windows encoding too, but wrongly."""
     reading, wanted = about.reading, dict.fromkeys(keep, "--keep") | feature_sources(about)
-    optional = dict.fromkeys(_behind(about, filter(None, [reading.exposure]))[0], "the exposure")
+    optional = exposure_sources(about)
     try:
         "".encode(dialect.encoding or reading.encoding)
     except LookupError as error:
@@ -79,7 +82,10 @@ def values_of(
 def encoded(values: Values, about: Description) -> np.ndarray:
     """The matrix of the features. An unseen level has the code after the last."""
     values = replay(_behind(about, (feature.name for feature in about.features))[1], values)
-    columns = [_levels(values, f) if f.levels else values.numbers(f.name) for f in about.features]
+    columns = [
+        _levels(values, f, f.name in about.reading.categorical) if f.levels else values.numbers(f.name)
+        for f in about.features
+    ]
     return about.encoding.encode(pl.DataFrame(columns))
 
 
@@ -93,7 +99,7 @@ def exposure(values: Values, about: Description) -> pl.Series | None:
     return replay(steps, values).numbers(name).clip(*about.reading.exposure_clip)
 
 
-def _levels(values: Values, feature: SavedFeature) -> pl.Series:
+def _levels(values: Values, feature: SavedFeature, is_declared: bool) -> pl.Series:
     """The column's text, in which a level that another program has respelt is the model's again."""
     name, levels = feature.name, feature.levels or []
     is_clipped = feature.clip != (None, None)
@@ -101,32 +107,27 @@ def _levels(values: Values, feature: SavedFeature) -> pl.Series:
     unknown = text.is_not_null() & ~text.is_in(levels)
     if not unknown.any():
         return text
+    others, cells, known = text.filter(unknown), values.table[name].filter(unknown), pl.Series(levels)
     # A file that stores a code as a number has lost its spelling, such as the zeros of 0120 or 1.10.
-    cells = values.table[name].filter(unknown)
-    others = text.filter(unknown)
-    stored = set(
-        (others.filter(cells.str.starts_with(STORED)) if cells.dtype == pl.String else others).unique()
-    )
-    by_text, by_value = _unique(levels, _plain), _unique(levels, _value)
-    respelt = {
-        cell: by_text.get(_plain(cell)) or (by_value.get(_value(cell)) if cell in stored else None) or cell
-        for cell in others.unique()
-    }
-    return text.replace(respelt)
+    stored = others.filter(cells.str.starts_with(STORED)) if cells.dtype == pl.String else others
+    respelt = _matches(stored, known, _value) | _matches(others, known, _plain)
+    if not is_declared:
+        respelt = _matches(others, known, spelling.gist) | respelt
+    return text.replace(respelt) if respelt else text
 
 
-def _plain(level: str) -> str:
+def _matches(cells: pl.Series, levels: pl.Series, key: Callable[[pl.Series], pl.Series]) -> dict[str, str]:
+    """For each cell, the level with the same key, if there is just one."""
+    cells = cells.unique()
+    known = pl.DataFrame({"level": levels, "key": key(levels)}).unique("key", keep="none")
+    return dict(pl.DataFrame({"cell": cells, "key": key(cells)}).join(known, "key").drop("key").iter_rows())
+
+
+def _plain(text: pl.Series) -> pl.Series:
     """3 for 3.0 and 3,00, 1.5 for 1,5, and true for TRUE. Three places may be a thousand, and are kept."""
-    if number := re.fullmatch(r"(-?\d+)[.,](\d\d?)", level):
-        return f"{number[1]}.{number[2]}" if int(number[2]) else number[1]
-    return level.lower() if level.lower() in ("true", "false") else level
+    numbers = text.str.replace(r"^(-?\d+)[.,]00?$", "$1").str.replace(r"^(-?\d+),(\d\d?)$", "$1.$2")
+    return numbers.str.replace("(?i)^true$", "true").str.replace("(?i)^false$", "false")
 
 
-def _value(level: str) -> Hashable:
-    return float(level.replace(",", ".")) if re.fullmatch(r"-?\d{1,15}([.,]\d+)?", level) else level
-
-
-def _unique(levels: list[str], key: Callable[[str], Hashable]) -> dict[Hashable, str]:
-    """The levels by their keys, less those that share one."""
-    counts = Counter(map(key, levels))
-    return {key(level): level for level in levels if counts[key(level)] == 1}
+def _value(text: pl.Series) -> pl.Series:
+    return text.str.extract(r"^(-?\d{1,15}([.,]\d+)?)$").str.replace(",", ".").cast(pl.Float64, strict=False)

@@ -9,7 +9,8 @@ import polars as pl
 from bagstudy.errors import StudyError
 from bagstudy.scoring import new_rows
 from bagstudy.scoring.saved_model import SavedModel
-from bagstudy.sources.reading.marks import KEPT, LABELLED, ROW, STORED
+from bagstudy.sources.reading import total_rows
+from bagstudy.sources.reading.marks import KEPT, ROW, STORED
 from bagstudy.sources.reading.numerals import Values, spelt
 
 FLAGS = {
@@ -30,7 +31,6 @@ class ScoredTable:
         self.rows, self.lacks_exposure = 0, False
         self.flagged, self.lines = Counter[str](), Counter[str]()
         self.by_feature = {flag: Counter[str]() for flag in FLAGS}
-        self.first_total: int | None = None
 
     def batches(self, path: Path, progress: Callable[[int, int], None]) -> Iterator[pl.DataFrame]:
         """`progress` gets the rows that are done and about how many there are, first before any is read."""
@@ -49,6 +49,7 @@ class ScoredTable:
 
     def _scored(self, values: Values) -> pl.DataFrame:
         about, batch = self.model.description, values.table
+        total_rows.refuse_labelled(batch, self.model.columns)
         scores, exposure = self.model.scores(values, self.threads), new_rows.exposure(values, about)
         columns = {"row": batch[ROW].cast(pl.Int64), **{n: _as_held(batch[KEPT + n]) for n in self.keep}}
         columns["prediction"] = scores.prediction
@@ -63,8 +64,6 @@ class ScoredTable:
             )
         self.rows += len(batch)
         self.lacks_exposure = bool(about.reading.exposure) and exposure is None
-        gaps = pl.mean_horizontal(pl.col(self.model.columns).is_null()) >= 0.5
-        self.first_total = self.first_total or next(iter(batch.filter(LABELLED, gaps)[ROW]), None)
         return pl.DataFrame(columns)
 
     def remarks(self) -> Iterator[str]:
@@ -72,10 +71,8 @@ class ScoredTable:
             features = ", ".join(f"{name} {count:,}" for name, count in self.by_feature[flag].most_common())
             yield f"Rows with {what}: {self.flagged[flag]:,}{f' ({features})' * bool(features)}."
         if self.lacks_exposure:
-            exposure = self.model.description.reading.exposure
-            yield f"The table does not give {exposure!r}, so there is no expected total."
-        if self.first_total:
-            yield f"Row {self.first_total:,} reads like a total. It was scored like any other row."
+            needed = " and ".join(map(repr, new_rows.exposure_sources(self.model.description)))
+            yield f"There is no expected total, since the exposure needs {needed} in the table."
         if lines := [f"{self.lines[kind]:,} {word}" for kind, word in _LINES.items() if self.lines[kind]]:
             yield f"Lines that are no rows: {', '.join(lines)}."
 

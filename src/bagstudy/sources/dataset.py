@@ -41,6 +41,7 @@ class Computed:
 class Reading:
     """How a study read its file, as far as that bears on the features and the exposure of other rows."""
 
+    categorical: list[str]  # the features that are declared to be categories
     missing: list[str]
     decimal: Literal[".", ","] | None
     separator: str | None

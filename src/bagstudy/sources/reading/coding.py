@@ -98,6 +98,7 @@ def read_dataset(
     )
     needed = defined.behind(filter(None, [*data.features, data.exposure]))
     reading = Reading(
+        categorical=data.categorical,
         missing=[str(marker) for marker in data.missing],
         decimal=data.decimal,
         separator=cells.separator,

@@ -5,12 +5,15 @@ import polars as pl
 from bagstudy.errors import StudyError
 
 
-def refuse_twins(name: str, values: pl.Series, remedy: str = "") -> None:
+def gist(text: pl.Series) -> pl.Series:
     """Values that differ only in case, spacing, width or a final full stop are most likely one."""
+    return text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s\p{C}]|\.$", "")
+
+
+def refuse_twins(name: str, values: pl.Series, remedy: str = "") -> None:
     table = values.drop_nulls().unique().sort().rename("value").to_frame()
-    folded = pl.col("value").str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s\p{C}]|\.$", "")
     twins = (
-        table.group_by(folded.alias("folded"), maintain_order=True)
+        table.group_by(gist(table["value"]).alias("folded"), maintain_order=True)
         .agg("value")
         .filter(pl.col("value").list.len() > 1)
     )

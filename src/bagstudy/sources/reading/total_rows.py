@@ -15,7 +15,7 @@ def refuse(values: Values, summed: list[str], features: list[str], response: str
     """
     table = values.table
     amounts = [values.or_null(name).fill_null(0).clip(-1e100, 1e100).to_numpy() for name in summed]
-    gaps = sum((table[name].is_null().to_numpy() for name in features), np.zeros(len(table), int))
+    gaps = _gaps(table, features)
     sparse = (gaps > np.median(gaps)) & (2 * gaps >= len(features))
     summary = _labelled_summaries(table[LABELLED].to_numpy(), sparse, amounts)
     # A count or an average below the table fills no feature, where other rows fill most.
@@ -30,6 +30,22 @@ def refuse(values: Values, summed: list[str], features: list[str], response: str
             f"data.path: line {found[0, LINE]} (row {found[0, ROW]}) holds a total of {response!r} or "
             "another summary, not an observation. Delete all such rows, or leave them out with data.where."
         )
+
+
+def refuse_labelled(table: pl.DataFrame, features: list[str]) -> None:
+    """Of rows to predict, which have no response to add up: a total has its label, and lacks features."""
+    gaps = _gaps(table, features)
+    lacking = gaps > np.median(gaps)
+    summary = _labelled_summaries(table[LABELLED].to_numpy(), lacking, []) & lacking
+    if summary.any():
+        raise StudyError(
+            f"data.path: line {table.filter(summary)[0, LINE]} holds a total or another summary, not a row "
+            "to predict. Delete all such rows."
+        )
+
+
+def _gaps(table: pl.DataFrame, features: list[str]) -> np.ndarray:
+    return sum((table[name].is_null().to_numpy() for name in features), np.zeros(len(table), int))
 
 
 def _labelled_summaries(labelled: np.ndarray, sparse: np.ndarray, amounts: list[np.ndarray]) -> np.ndarray:
