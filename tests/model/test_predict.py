@@ -110,6 +110,8 @@ def test_a_last_row_without_values_is_a_row_and_a_note_is_not(score):
     )
     assert score(keep=["policy"])["policy"].to_list() == ["P0000", "P0001", "P0002", "P9"]
     assert "1 footer" in score.said
+    Path("new.csv").write_text(NEW.head(3).write_csv().replace("\n0", "\nFleet ") + "Fleet 9,,,,,,,\n")
+    assert len(score()) == 4
     NEW.head(2).extend(NEW.clear(1)).write_parquet("new.parquet")
     assert len(score("new.parquet")) == 3
 

@@ -89,6 +89,7 @@ def test_rows_that_are_left_out_reach_no_formula_and_a_total_is_still_found(fold
         ({"Band": "1"}, "are the same name"),
         ({"a": "age - AVG(age)"}, "data.columns.a: AVG does not depend on one row alone"),
         ({"a": "LAG(age) OVER (ORDER BY policy)"}, "does not depend on one row alone"),
+        ({"a": "ROW_NUMBER()"}, "does not depend on one row alone"),
         ({"a": "RANDOM()"}, "does not depend on one row alone"),
         ({"a": "dais / 365"}, "data.columns.a: the table has no column 'dais'. Did you mean 'days'"),
         ({"years": "IF(days > 9, '1', '2')", "tariff": "1"}, "data.columns.years: the formula gives text"),

@@ -104,6 +104,7 @@ class _Shape:
         self.names = headers.folded(self.header[at] for at in self.places.values())
         self.numeric = [at for at in self.places.values() if any(is_number(cells[at]) for cells in full)]
         self.numbered = bool(full) and all(is_number(cells[0]) for cells in full[:5])
+        self.worded = 2 * sum(" " in cells[0].strip() for cells in full) > len(full)
         # A line that starts with # is a comment, unless the first column holds text like that.
         self.commented = 10 * sum(cells[0].startswith("#") for cells in full) <= len(full)
         self.short, self.first_short, self.ends_empty = 0, (0, [""]), False
@@ -149,9 +150,9 @@ class _Shape:
         return "row"
 
     def _is_sparse_row(self, cells: list[str]) -> bool:
-        """A note starts in the first column with several words, or with a word where rows have a number."""
+        """A note starts in the first column, with words in place of a number or of a single word."""
         start = cells[0].strip()
-        is_note = self.size > 1 and bool(start) and (self.numbered or " " in start)
+        is_note = self.size > 1 and bool(start) and (self.numbered or (" " in start and not self.worded))
         return self.sparse and len(cells) == self.width and not is_note
 
     def _is_comment(self, cells: list[str]) -> bool:
