@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from bagstudy.estimators import BaggedTreesRegressor, TreeRegressor
+    from bagstudy.estimators import BaggedTreesClassifier, BaggedTreesRegressor, TreeClassifier, TreeRegressor
 
-__all__ = ["BaggedTreesRegressor", "TreeRegressor"]
+__all__ = ["BaggedTreesClassifier", "BaggedTreesRegressor", "TreeClassifier", "TreeRegressor"]
 
 
 def __getattr__(name: str) -> type:

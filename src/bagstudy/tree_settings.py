@@ -1,13 +1,15 @@
 """What a user can choose about a tree."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bagstudy.families import DISTRIBUTIONS
+from bagstudy.families import DISTRIBUTIONS, Distribution, Family
+from bagstudy.families.tweedie import Tweedie
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Settings:
     cp: float = 0
     shrink: float = 1
     balance: bool = True
+    power: float = Tweedie.power
 
     def __post_init__(self) -> None:
         if self.family not in DISTRIBUTIONS:
@@ -40,6 +43,15 @@ class Settings:
         if not (isinstance(self.shrink, Real) and self.shrink > 0):
             raise ValueError(f"shrink must be a positive number, not {self.shrink!r}")
         require_boolean("balance", self.balance)
+        Tweedie(self.power)  # refuses an impossible power
+
+    @property
+    def response_family(self) -> Distribution:
+        return DISTRIBUTIONS[self.family].with_power(self.power)
+
+    def under(self, family: Family) -> Self:
+        """These settings with the family's loss."""
+        return replace(self, **family.tree_keys)
 
 
 def require_boolean(name: str, value: object) -> None:

@@ -2,7 +2,14 @@
 
 import numpy as np
 import pytest
-from sklearn.linear_model import GammaRegressor, LinearRegression, LogisticRegression, PoissonRegressor
+from scipy.special import expit
+from sklearn.linear_model import (
+    GammaRegressor,
+    LinearRegression,
+    LogisticRegression,
+    PoissonRegressor,
+    TweedieRegressor,
+)
 
 from bagstudy.families import FAMILIES
 from bagstudy.learners.rivals import boosting, inner_folds, linear, splines
@@ -11,7 +18,7 @@ from bagstudy.sources.samples import Sample
 pytestmark = pytest.mark.filterwarnings("error")
 
 LEVELS = np.array([0, 0, 4])  # km, age and region
-NUMERIC = ["normal", "poisson", "gamma"]
+NUMERIC = ["normal", "poisson", "gamma", "tweedie"]
 
 
 def rivals(*modules):
@@ -19,7 +26,7 @@ def rivals(*modules):
 
 
 every_rival = rivals(linear, splines, boosting)
-every_family = pytest.mark.parametrize("name", [*NUMERIC, "categorical"])
+every_family = pytest.mark.parametrize("name", [*NUMERIC, "binomial", "categorical"])
 
 
 def features(rows, seed=0):
@@ -34,7 +41,9 @@ def straight(x):
 
 
 def truth(name, link):
-    return {"normal": link + 5, "categorical": (link > 0) * 1.0}.get(name, np.exp(link))
+    return {"normal": link + 5, "binomial": expit(2 * link), "categorical": (link > 0) * 1.0}.get(
+        name, np.exp(link)
+    )
 
 
 def sample(name, x, link, seed=0):
@@ -44,6 +53,10 @@ def sample(name, x, link, seed=0):
         return Sample(x, (4 * link + rng.logistic(size=len(x)) > 0) * 1.0)
     if name == "normal":
         return Sample(x, rng.normal(mean, exposure**-0.5), exposure)
+    if name == "binomial":
+        return Sample(x, rng.binomial(trials := np.ceil(exposure).astype(int), mean) / trials, trials * 1.0)
+    if name == "tweedie":
+        return Sample(x, FAMILIES[name].draw(mean, 1 / exposure, rng), exposure)
     y = rng.poisson(mean * exposure) if name == "poisson" else rng.gamma(exposure, mean)
     return Sample(x, y / exposure, exposure)
 
@@ -68,6 +81,8 @@ def assert_valid(name, predicted, train):
     assert np.isfinite(predicted).all()
     if FAMILIES[name].has_positive_mean:
         assert (predicted > 0).all()
+    if FAMILIES[name].is_probability:
+        assert (predicted < 1).all()
     if FAMILIES[name].has_classes:
         assert np.isin(predicted, train.y).all()
 
@@ -82,10 +97,19 @@ def test_the_glm_is_close_to_an_unpenalised_one(name):
         "normal": LinearRegression(),
         "poisson": PoissonRegressor(alpha=0, **exact),
         "gamma": GammaRegressor(alpha=0, **exact),
+        "tweedie": TweedieRegressor(power=1.5, alpha=0, **exact),
+        "binomial": LogisticRegression(C=np.inf, **exact),
         "categorical": LogisticRegression(C=np.inf, **exact),
     }[name]
     train, new = portfolio(name), features(500, 1)
-    expected = reference.fit(dummies(train.x), train.y, train.weight).predict(dummies(new))
+    if name == "binomial":  # a row per trial
+        rows = np.arange(train.size).repeat(train.weight.astype(int))
+        events = np.concatenate(
+            [np.arange(n) < round(n * y) for n, y in zip(train.weight, train.y, strict=True)]
+        )
+        expected = reference.fit(dummies(train.x[rows]), events).predict_proba(dummies(new))[:, 1]
+    else:
+        expected = reference.fit(dummies(train.x), train.y, train.weight).predict(dummies(new))
     assert np.isclose(fit(linear, name, train)(new), expected, rtol=0.01).mean() >= (
         0.99 if name == "categorical" else 1
     )
@@ -237,3 +261,10 @@ def test_no_unit_matters(rival, name, factor):
         assert fit(rival, name, train._replace(exposure=train.exposure * factor))(new) == pytest.approx(
             expected
         )
+
+
+@every_rival
+def test_trials_of_one_outcome_predict_half_a_trial_of_the_other(rival):
+    x = features(49)
+    for y, expected in ((0.0, 0.01), (1.0, 0.99)):
+        assert fit(rival, "binomial", Sample(x, np.full(49, y)))(x) == pytest.approx(expected)

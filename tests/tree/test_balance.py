@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.special import logit
 
 from bagstudy import BaggedTreesRegressor, TreeRegressor, tree
 
@@ -54,7 +55,53 @@ def test_a_default_bag_on_rare_claims_predicts_the_true_total_of_fresh_rows():
 
 
 @pytest.mark.parametrize("estimator", [TreeRegressor, BaggedTreesRegressor])
-def test_the_estimators_have_the_trees_defaults_and_balance_last(estimator):
+def test_the_estimators_have_the_trees_defaults_and_new_parameters_last(estimator):
     assert vars(tree.Settings()).items() <= estimator().get_params().items()
-    *earlier, last = vars(estimator(*range(len(estimator().get_params())))).items()
-    assert (earlier[-1], last) == (("random_state", len(earlier) - 1), ("balance", len(earlier)))
+    by_position = vars(estimator(*range(len(estimator().get_params()))))
+    assert sorted(by_position, key=by_position.get)[-3:] == ["random_state", "balance", "power"]
+
+
+@pytest.mark.parametrize("family", ["tweedie", "binomial"])
+@pytest.mark.parametrize("limits", [{}, {"min_samples_leaf": 30}, {"shrink": 0.1}, {"shrink": 30}], ids=str)
+@pytest.mark.parametrize("share", [0.01, 0.4, 0.98])
+def test_one_factor_on_costs_or_on_odds_gives_the_resamples_total(family, limits, share):
+    rng = np.random.default_rng(0)
+    x, _, exposure, _ = portfolio(rng, ROWS)
+    y = (rng.random(ROWS) < share ** (0.5 + x[:, 0])) * (
+        rng.gamma(1, 900, ROWS) if family == "tweedie" else 1
+    )
+    table, link = tree.prepare(x, y, exposure), np.log if family == "tweedie" else logit
+    found, unscaled = (
+        tree.predict_each(
+            tree.fit(table, tree.Settings(family, balance=b, **limits), PLAN, SEEDS), tree.points(x)
+        )
+        for b in (True, False)
+    )
+    for seed in SEEDS:
+        weight, shift = tree.draw(PLAN, seed) * exposure, link(found[seed]) - link(unscaled[seed])
+        assert weight @ found[seed] == pytest.approx(weight @ y, rel=1e-12)
+        assert np.ptp(shift) < 1e-8 < abs(shift[0])
+
+
+@pytest.mark.parametrize(
+    "y", [[0, 0, 0, 0], [1, 1, 1, 1], [0, 1, 1, 1], [1, 1, 1, 1 - 1e-16], [0, 0, 0, 1e-50]]
+)
+@pytest.mark.parametrize("trials", [1e-30, 0.1, 1, 1e30])
+@pytest.mark.parametrize("shrink", [1e-9, 1, np.inf])
+def test_no_probability_is_0_or_1(y, trials, shrink):
+    x, plan = np.c_[range(4)], tree.Resampling(4, True, rows=4)
+    table, settings = tree.prepare(x, y, np.full(4, trials)), tree.Settings("binomial", shrink=shrink)
+    each = tree.predict_each(tree.fit(table, settings, plan, range(30)), tree.points(x))
+    means = tree.predict_prunings(
+        tree.fit_prunings(table, [settings], plan, range(30)), tree.points(x), [1, 30]
+    )
+    for predicted in (each, means):
+        assert 0 < predicted.min() <= predicted.max() < 1
+
+
+def test_a_resample_of_one_class_misses_its_total_by_less_than_half_a_trial():
+    for y in (0, 1):
+        (leaf,) = tree.nodes(
+            tree.fit_counts(tree.prepare(np.c_[range(50)], [y] * 50), tree.Settings("binomial"))
+        )
+        assert 0.3 < 50 * abs(leaf.value - y) < 0.5

@@ -23,10 +23,11 @@ from bagstudy import tree
 
 rng, digest = np.random.default_rng(0), hashlib.sha256()
 x = np.column_stack([rng.random((900, 3)), rng.integers(9, size=(900, 2))])
-y, exposure = rng.integers(1, 30, 900) / 7, rng.random(900)
+y, exposure = rng.integers(1, 30, 900) / 29, rng.random(900)
 plans = [{}, {"copies": np.arange(900) % 5}, {"groups": np.arange(900) // 2}]
+families = ["normal", "poisson", "gamma", "tweedie", "binomial"]
 with event.install_recorder("numba:compile") as compiled:
-    for family, plan, depth in zip(["normal", "poisson", "gamma"], plans, [None, 4, 9]):
+    for family, plan, depth in zip(families, plans * 2, [None, 4, 9, 9, None]):
         for table in tree.prepare(x, y, exposure, [0, 0, 0, 0, 9]), tree.prepare(np.asfortranarray(x), y):
             resampling = tree.Resampling(400, depth is None, rows=900, **plan)
             forest = tree.fit(table, tree.Settings(family, depth), resampling, [1, 2], threads=2)

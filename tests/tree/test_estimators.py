@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
-from bagstudy import BaggedTreesRegressor, TreeRegressor
+from bagstudy import BaggedTreesClassifier, BaggedTreesRegressor, TreeClassifier, TreeRegressor
 
 COLUMNS = {
     "region": ["A", "B", "C", "D", None, "A", "B", "D", "B"],
@@ -33,13 +33,21 @@ FRAMES = {
 
 
 def exemptions(estimator):
-    if isinstance(estimator, TreeRegressor):
+    if isinstance(estimator, TreeRegressor | TreeClassifier):
         return {}
     return {"check_sample_weight_equivalence_on_dense_data": "a weight is an exposure, not a repeated row"}
 
 
 @parametrize_with_checks(
-    [TreeRegressor(), BaggedTreesRegressor(10), TreeRegressor("gamma")], expected_failed_checks=exemptions
+    [
+        TreeRegressor(),
+        BaggedTreesRegressor(10),
+        TreeRegressor("gamma"),
+        TreeRegressor("tweedie"),
+        TreeClassifier(),
+        BaggedTreesClassifier(10),
+    ],
+    expected_failed_checks=exemptions,
 )
 def test_scikit_learn_accepts_them(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # without it, one check skips

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from bagstudy import tree
 
-FAMILIES = ["normal", "poisson", "gamma"]
+FAMILIES = ["normal", "poisson", "gamma", "tweedie", "binomial"]
 LEVELS = [0, 0, 0, 5, 3]
 
 
@@ -22,6 +22,8 @@ def mixed_table(rng, family, rows, missing=0.15):
         "normal": rng.normal(mean),
         "poisson": rng.poisson(mean * exposure) / exposure,
         "gamma": rng.gamma(2, mean / 2),
+        "tweedie": rng.gamma(rng.poisson(mean * exposure), 700) / exposure,
+        "binomial": rng.binomial(trials := np.ceil(exposure).astype(int), mean / (2 + mean)) / trials,
     }[family]
     x[rng.random(x.shape) < missing] = np.nan
     return x, y, exposure
@@ -31,12 +33,20 @@ def predict(forest, x):
     return tree.predict_mean(forest, tree.points(x))
 
 
-def deviance(family, y, weight, mu=None):
+def deviance(family, y, weight, mu=None, power=1.5):
     mu = np.average(y, weights=weight) if mu is None else mu
     if family == "normal":
         return weight @ (y - mu) ** 2
     if family == "poisson":
         return 2 * weight @ (xlogy(y, y) - xlogy(y, mu) - y + mu)
+    if family == "binomial":
+        mu = np.minimum(mu, 1)
+        return 2 * weight @ (xlogy(y, y) - xlogy(y, mu) + xlogy(1 - y, 1 - y) - xlogy(1 - y, 1 - mu))
+    if family == "tweedie":
+        p, q = power, 2 - power
+        return (
+            2 * weight @ (y**q / (1 - p) / q - y * mu ** (1 - p) / (1 - p) + mu**q / q) if np.any(mu) else 0
+        )
     return 2 * weight @ (y / mu - 1 - np.log(y / mu))
 
 
@@ -72,8 +82,8 @@ def all_splits(x, y, weight, every_subset):
                 yield np.isin(codes, subset)
 
 
-def split_deviance(family, y, weight, left):
-    return deviance(family, y[left], weight[left]) + deviance(family, y[~left], weight[~left])
+def split_deviance(family, y, weight, left, power):
+    return sum(deviance(family, y[side], weight[side], power=power) for side in (left, ~left))
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -81,7 +91,8 @@ def split_deviance(family, y, weight, left):
 @pytest.mark.parametrize("seed", range(3))
 def test_every_split_is_the_best_that_brute_force_finds(family, rows, leaf, seed):
     x, y, weight = mixed_table(np.random.default_rng([seed, rows]), family, rows)
-    settings = tree.Settings(family, max_depth=4, min_samples_leaf=leaf)
+    power = [1.5, 1.1, 1.9][seed]
+    settings = tree.Settings(family, max_depth=4, min_samples_leaf=leaf, power=power)
     nodes = tree.nodes(tree.fit_counts(tree.prepare(x, y, weight, LEVELS), settings))
     assert len(nodes) > 1
     for index, at in rows_by_node(nodes, x).items():
@@ -89,8 +100,8 @@ def test_every_split_is_the_best_that_brute_force_finds(family, rows, leaf, seed
         if nodes[index].left:
             splits = all_splits(x[at], y[at], weight[at], every_subset=leaf == 1)
             allowed = [left for left in splits if leaf <= left.sum() <= len(at) - leaf]
-            best = min(split_deviance(family, y[at], weight[at], left) for left in allowed)
-            found = split_deviance(family, y[at], weight[at], goes_left(nodes[index], x[at]))
+            best = min(split_deviance(family, y[at], weight[at], left, power) for left in allowed)
+            found = split_deviance(family, y[at], weight[at], goes_left(nodes[index], x[at]), power)
             assert found == pytest.approx(best, rel=1e-9, abs=1e-12)
 
 
@@ -148,11 +159,16 @@ def test_pruning_finds_the_cheapest_of_all_subtrees(family, cp, seed):
         tree.fit_counts(table, tree.Settings(family, max_depth=4, cp=c, balance=False)) for c in (0, cp)
     )
     nodes, price = tree.nodes(full), cp * deviance(family, y, weight)
-    rows, prior = rows_by_node(nodes, x), family == "poisson"
+    rows, overall = rows_by_node(nodes, x), np.average(y, weights=weight)
+    prior = {
+        "poisson": 1,
+        "tweedie": np.mean((weight * y)[y > 0]),
+        "binomial": overall / min(overall, 1 - overall),
+    }.get(family, 0)
 
     def costs(index):
         at, node = rows[index], nodes[index]
-        mu = (weight[at] @ y[at] + prior) / (weight[at].sum() + prior / np.average(y, weights=weight))
+        mu = (weight[at] @ y[at] + prior) / (weight[at].sum() + prior / overall)
         splits = [a + b for a in costs(node.left) for b in costs(node.right)] if node.left else []
         return [deviance(family, y[at], weight[at], mu) + price, *splits]
 
@@ -167,9 +183,27 @@ def test_poisson_leaves_are_shrunk_and_may_have_no_claims():
     assert [left.value, right.value] == pytest.approx([0.2083333, 2.2916667], abs=5e-8)
 
 
-def test_a_resample_without_a_claim_predicts_zero():
+@pytest.mark.parametrize("family", FAMILIES)
+def test_with_a_limit_on_leaves_the_best_split_of_all_leaves_is_next(family):
+    x, y, weight = mixed_table(np.random.default_rng(0), family, 150)
+    table, best = tree.prepare(x, y, weight, LEVELS), None
+    for limit in range(2, 9):
+        nodes = tree.nodes(tree.fit_counts(table, tree.Settings(family, max_leaf_nodes=limit, shrink=1e4)))
+        leaves = [at for index, at in rows_by_node(nodes, x).items() if not nodes[index].left]
+        own = [deviance(family, y[at], weight[at]) for at in leaves]
+        assert best is None or sum(own) == pytest.approx(best, rel=1e-9)
+        best = min(
+            sum(own) - before + split_deviance(family, y[at], weight[at], left, 1.5)
+            for at, before in zip(leaves, own, strict=True)
+            for left in all_splits(x[at], y[at], weight[at], every_subset=False)
+            if 0 < left.sum() < len(at)
+        )
+
+
+@pytest.mark.parametrize("family", ["poisson", "tweedie"])
+def test_a_resample_without_a_claim_predicts_zero(family):
     table = tree.prepare([[0], [1], [2]], [0, 0, 3])
-    forest = tree.fit_counts(table, tree.Settings("poisson", cp=0.01), [2, 1, 0])
+    forest = tree.fit_counts(table, tree.Settings(family, cp=0.01), [2, 1, 0])
     assert tree.nodes(forest) == [tree.Node(value=0.0)]
 
 
@@ -179,6 +213,7 @@ def test_a_resample_without_a_claim_predicts_zero():
 def test_renaming_levels_changes_no_prediction(family, leaf, seed):
     rng = np.random.default_rng(seed)
     x, y = rng.integers([30, 6], size=(300, 2)), rng.poisson(0.4, 300) + (family == "gamma")
+    y = np.minimum(y, 1) if family == "binomial" else y
     renamed = np.column_stack([rng.permutation(30)[x[:, 0]], rng.permutation(6)[x[:, 1]]])
     counts, settings = rng.poisson(1, 300), tree.Settings(family, min_samples_leaf=leaf)
     first, second = (

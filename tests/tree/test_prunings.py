@@ -27,8 +27,10 @@ def features(rng, levels, spare=0):
 def make_table(rng, family, levels=MIXED):
     x, exposure = features(rng, levels), rng.uniform(0.2, 2, ROWS)
     y = rng.gamma(3, np.exp(np.sin(2 * np.nan_to_num(x)).sum(axis=1) / 3))
-    if family == "poisson":
+    if family in ("poisson", "tweedie", "binomial"):
         y *= rng.random(ROWS) < 0.8
+    if family == "binomial":
+        y /= 1 + y
     return x, tree.prepare(x, y + 100 * (family == "normal"), exposure, levels)
 
 

@@ -27,19 +27,20 @@ def test_simple_midpoints_are_shown_exactly(low, high, midpoint):
     assert model.predict([[midpoint], [midpoint + 1e-13 * abs(high)]]).tolist() == [0, 1]
 
 
-@pytest.mark.parametrize("family", ["normal", "poisson", "gamma"])
+@pytest.mark.parametrize("family", ["normal", "poisson", "gamma", "tweedie"])
 @pytest.mark.parametrize("seed", range(25))
 def test_no_unit_changes_a_prediction(family, seed):
     rng, rows = np.random.default_rng(seed), 400
     x = rng.integers([18, -15, 0, -300, 0], [80, 25, 8, 900, 5], (3 * rows, 5)) / [1, 1, 10, 100, 1]
     x[rng.random(x.shape) < 0.05] = np.nan
     exposure = rng.integers(1, 5, rows) / 4
-    y = (rng.poisson(1, rows) + {"normal": -1, "poisson": 0, "gamma": 1}[family]) / exposure
+    y = (rng.poisson(1, rows) + {"normal": -1, "gamma": 1}.get(family, 0)) / exposure
     limits = [{}, {"min_samples_leaf": 5}, {"max_leaf_nodes": 30}, {"cp": 0.003}][seed % 4]
 
     def predictions(features=1.0, money=1.0, time=1.0):
         table = tree.prepare(x[:rows] * features, y * money / time, exposure * time, [0, 0, 0, 0, 5])
-        settings = tree.Settings(family, shrink=money**-0.5, **limits)  # the prior is 1 / shrink² claims
+        shrink = money**-0.5 if family == "poisson" else 1  # its prior is 1 / shrink² claims
+        settings = tree.Settings(family, shrink=shrink, **limits)
         forest = tree.fit(table, settings, tree.Resampling(rows, True), range(5))
         return tree.predict_each(forest, tree.points(x * features)) * time / money
 

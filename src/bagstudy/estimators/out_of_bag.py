@@ -1,6 +1,7 @@
 """Predict each training row by the trees that did not draw it."""
 
 import zlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -25,14 +26,18 @@ class OutOfBag(NamedTuple):
 
     prediction: NDArray[np.float64]  # NaN where `trees` is 0
     trees: NDArray[np.int64]
+    score: float | None = None  # of the rows that have a prediction; None in a pickle of 0.1.0
 
 
 def checksum(table: tree.Table) -> int:
     return zlib.crc32(table.x.flat.data)
 
 
-def out_of_bag(forest: tree.Forest, training: Training) -> OutOfBag | None:
-    """The out-of-bag predictions, or None if the features have been changed since the fit."""
+def out_of_bag(forest: tree.Forest, training: Training, score: Callable[..., float]) -> OutOfBag | None:
+    """The out-of-bag predictions, or None if the features have been changed since the fit.
+
+    `score` takes responses, predictions and weights.
+    """
     table, plan, seeds, used, expected = training
     if checksum(table) != expected:
         return None
@@ -43,4 +48,8 @@ def out_of_bag(forest: tree.Forest, training: Training) -> OutOfBag | None:
     result = OutOfBag(np.full(len(used), np.nan), np.zeros(len(used), np.int64))
     result.prediction[used] = np.where(trees, mean, np.nan)
     result.trees[used] = trees
-    return result
+    has_trees = trees > 0
+    weight = table.exposure[has_trees] if len(table.exposure) else None
+    return result._replace(
+        score=score(table.y[has_trees], mean[has_trees], weight) if trees.any() else np.nan
+    )

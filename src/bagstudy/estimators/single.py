@@ -7,12 +7,41 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from bagstudy import tree
-from bagstudy.estimators.forest_regressor import ForestRegressor
+from bagstudy.estimators.forest_estimator import ForestEstimator, ForestRegressor
 from bagstudy.tree_settings import Settings
 
 
-class TreeRegressor(ForestRegressor):
-    """An exact regression tree, under squared error or Poisson or gamma deviance.
+class SingleTree(ForestEstimator):
+    """What the regressor and the classifier of one tree share."""
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the tree. Rows of weight 0 are left out."""
+        settings = self._settings()
+        with self._restored_on_error():
+            table, _ = self._prepare(X, y, sample_weight)
+            every_row = tree.Resampling(len(table.y), replace=False)
+            self.forest_, self._gains = tree.fit_with_gains(table, settings, every_row, self._seeds(1))
+        return self
+
+    def apply(self, X: Any) -> NDArray[np.intp]:
+        """Each row's leaf, as an index into `bagstudy.tree.nodes(self.forest_)`."""
+        return self._leaves(X)[:, 0]
+
+    def get_n_leaves(self) -> int:
+        """The number of leaves."""
+        check_is_fitted(self)
+        return int(np.sum(self.forest_.child == 0))
+
+    def rules(self) -> str:
+        """The tree as indented rules."""
+        return self._rules(0)
+
+    def __str__(self) -> str:
+        return self.rules() if self.__sklearn_is_fitted__() else repr(self)
+
+
+class TreeRegressor(ForestRegressor, SingleTree):
+    """An exact regression tree, under squared error or the deviance of another family.
 
     Text and categorical columns of a frame split into subsets, and missing values go to the side that
     fits best. For frequencies, `y` is counts over exposure and `sample_weight` is exposure.
@@ -20,8 +49,8 @@ class TreeRegressor(ForestRegressor):
 
     Parameters
     ----------
-    family : "normal", "poisson" or "gamma"
-        The loss that splits and pruning minimise.
+    family : "normal", "poisson", "gamma", "tweedie" or "binomial"
+        The loss that splits and pruning minimise. A binomial `y` is a share, with the trials as weight.
     max_depth : int or None
         The most splits between the root and a leaf.
     max_leaf_nodes : int or None
@@ -31,12 +60,14 @@ class TreeRegressor(ForestRegressor):
     cp : float
         A split must pay for itself with this share of the root's deviance, as in rpart.
     shrink : float
-        Poisson only: the coefficient of variation of the prior that pulls leaves to the overall rate.
+        Poisson, Tweedie and binomial leaves are pulled to the overall mean by a prior of 1 / shrink² claims.
     random_state : int, RandomState or None
         Breaks ties between features.
     balance : bool
         Whether the leaves are scaled so that the tree predicts the total of its training rows. It matters
         only where leaves are shrunk. False gives rpart's Poisson tree.
+    power : float
+        Tweedie only: the variance grows as the mean to this power, strictly between 1 and 2.
 
     Attributes
     ----------
@@ -57,6 +88,7 @@ class TreeRegressor(ForestRegressor):
         shrink: float = Settings.shrink,
         random_state: int | np.random.RandomState | None = None,
         balance: bool = Settings.balance,
+        power: float = Settings.power,
     ) -> None:
         self.family = family
         self.max_depth = max_depth
@@ -67,28 +99,4 @@ class TreeRegressor(ForestRegressor):
         self.shrink = shrink
         self.random_state = random_state
         self.balance = balance
-
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Grow the tree. Rows of weight 0 are left out."""
-        settings = self._settings()
-        with self._restored_on_error():
-            table, _ = self._prepare(X, y, sample_weight)
-            self.forest_ = tree.fit_counts(table, settings, None, self._seeds(1)[0])
-        return self
-
-    def predict(self, X: Any) -> NDArray[np.float64]:
-        """The value of each row's leaf, per unit of exposure."""
-        points = self._points(X)
-        return tree.predict_mean(self.forest_, points)
-
-    def get_n_leaves(self) -> int:
-        """The number of leaves."""
-        check_is_fitted(self)
-        return int(np.sum(self.forest_.child == 0))
-
-    def rules(self) -> str:
-        """The tree as indented rules."""
-        return self._rules(0)
-
-    def __str__(self) -> str:
-        return self.rules() if self.__sklearn_is_fitted__() else repr(self)
+        self.power = power

@@ -33,7 +33,7 @@ class Judgement(NamedTuple):
     prediction: np.ndarray  # of the whole bag
     first: np.ndarray  # the prediction of its first member
     first_half: np.ndarray  # and the mean of its first half, on a table
-    floored: float  # how many rows an average member predicts at the floor
+    floored: float  # how many rows an average member predicts at the floor or the cap
 
 
 class Target:
@@ -43,6 +43,7 @@ class Target:
         self.sample, self.family = split.targets[name], job.learner.family
         self.blocks = 1 if self.sample.blocks is None else int(self.sample.blocks[-1]) + 1
         self.floor = FLOOR * split.overall_mean if self.family.has_positive_mean else None
+        self.cap = 1 - FLOOR * (1 - split.overall_mean) if self.family.is_probability else None
         self.class_shares, self.has_halves = None, split.truth is None
         if self.family.has_classes:
             self.class_shares = np.bincount(split.train.y.astype(int)) / len(split.train.y)
@@ -54,12 +55,10 @@ class Target:
         ]
 
     def predictions(self, ensemble: Ensemble) -> Iterator[tuple[Chunk, np.ndarray]]:
-        """Each chunk with its [member, row] predictions. All but the truth's are kept above zero."""
+        """Each chunk with its [member, row] predictions. All but the truth's have a finite loss."""
         for chunk in self.chunks:
             predicted = cast(Plain, ensemble.members).predict(chunk)
-            if self.floor is not None and ensemble.name != "truth" and predicted.min() <= 0:
-                predicted[predicted <= 0] = self.floor
-            yield chunk, predicted
+            yield chunk, predicted if ensemble.name == "truth" else self._inside(predicted)
 
     def judge(self, ensemble: Ensemble, *more: Family) -> Judgement:
         """Under the loss of the study's family, and of any more families."""
@@ -71,23 +70,29 @@ class Target:
                     bag[chunk.rows] = self._add_vote_losses(chunk, members, ensemble.sizes, totals)
                 else:
                     bag[chunk.rows] = deviances.add_bag_losses(
-                        family.code, members, chunk.y, chunk.weight, chunk.blocks, ensemble.sizes, totals
+                        family.loss, members, chunk.y, chunk.weight, chunk.blocks, ensemble.sizes, totals
                     )
             first[chunk.rows] = members[0]
             if self.has_halves:
                 first_half[chunk.rows] = members[: max(1, len(members) // 2)].mean(axis=0)
-            if self.floor is not None:
-                floored += np.count_nonzero(members == self.floor) / len(members)
+            for limit in {self.floor, self.cap} - {None}:
+                floored += np.count_nonzero(members == limit) / len(members)
         return Judgement(losses, bag.copy(), first, first_half, floored)
 
     def block_losses(self, rows: slice, predicted: np.ndarray) -> np.ndarray:
         """From [..., row] predictions for these rows of a table to [..., block] sums of their losses."""
         part = self.sample.take(rows)
+        return deviances.by_block(
+            self.family.loss, part.y, part.weight, np.asarray(part.blocks), self._inside(predicted), BLOCKS
+        )
+
+    def _inside(self, predicted: np.ndarray) -> np.ndarray:
+        """With the floor in place of 0 or less, and the cap in place of a probability of 1 or more."""
         if self.floor is not None and predicted.min() <= 0:
             predicted = np.where(predicted > 0, predicted, self.floor)
-        return deviances.by_block(
-            self.family.code, part.y, part.weight, np.asarray(part.blocks), predicted, BLOCKS
-        )
+        if self.cap is not None and predicted.max() >= 1:
+            predicted = np.where(predicted < 1, predicted, self.cap)
+        return predicted
 
     def _add_vote_losses(
         self, chunk: Chunk, members: np.ndarray, sizes: np.ndarray, totals: np.ndarray

@@ -3,76 +3,106 @@
 import numpy as np
 
 from bagstudy.compiled import jit
-from bagstudy.families.family import GAMMA, NORMAL, POISSON
+from bagstudy.families.family import BINOMIAL, GAMMA, NORMAL, POISSON, TWEEDIE
 
+Loss = tuple[int, float]  # `Family.loss`
 _TILE = 1024  # rows whose running totals stay in the fastest cache
 
 
+@jit(forceinline=True)
+def tweedie_of_ratio(power: float, ratio: float) -> float:
+    """Tweedie's deviance of y = ratio at μ = 1, in one form that is precise near a power of 1 and one near 2."""
+    if ratio <= 0:
+        return 2 / (2 - power)
+    if power < 1.5:
+        return 2 / (2 - power) * (ratio * _box_cox(ratio, 1 - power) - (ratio - 1))
+    return 2 / (power - 1) * (ratio - 1 - _box_cox(ratio, 2 - power))
+
+
+@jit(forceinline=True)
+def _box_cox(x: float, exponent: float) -> float:
+    """(x^exponent − 1) / exponent. `expm1` is slow, and needed only where the subtraction would cancel."""
+    log = exponent * np.log(x)
+    return (np.expm1(log) if abs(log) < 0.03 else np.exp(log) - 1) * (1 / exponent)
+
+
 @jit
-def _loss(family: int, y: float, mu: float) -> float:
+def _poisson(y: float, mu: float) -> float:
+    return 2 * (y * np.log(y / mu) - y + mu) if y > 0 else 2 * mu
+
+
+@jit
+def _loss(loss: Loss, y: float, mu: float) -> float:
     """The unit deviance, or for classes the 0-1 loss. With the true mean as y it is the excess error."""
+    family, power = loss
     if family == NORMAL:
         return (y - mu) ** 2
     if family == POISSON:
-        return 2 * (y * np.log(y / mu) - y + mu) if y > 0 else 2 * mu
+        return _poisson(y, mu)
     if family == GAMMA:
         return 2 * (y / mu - 1 - np.log(y / mu))
+    if family == TWEEDIE:
+        if mu == 0:
+            return np.inf if y > 0 else 0.0
+        return mu ** (2 - power) * tweedie_of_ratio(power, y / mu)
+    if family == BINOMIAL:
+        return _poisson(y, mu) + _poisson(1 - y, 1 - mu)
     return 1.0 if y != mu else 0.0
 
 
 @jit
-def _each_loss(family: int, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+def _each_loss(loss: Loss, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     losses = np.empty(mu.shape)
     for model in range(len(mu)):
         for i in range(len(y)):
-            losses[model, i] = _loss(family, y[i], mu[model, i])
+            losses[model, i] = _loss(loss, y[i], mu[model, i])
     return losses
 
 
-def each(family: int, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+def each(loss: Loss, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     """The loss of each prediction; the last axis of `mu` runs along `y`."""
     predictions = np.array(mu, dtype=float, order="C").reshape(-1, len(y))
-    return _each_loss(family, np.array(y, dtype=float), predictions).reshape(mu.shape)
+    return _each_loss(loss, np.array(y, dtype=float), predictions).reshape(mu.shape)
 
 
 @jit
 def _add_by_block(
-    family: int, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, totals: np.ndarray
+    loss: Loss, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, totals: np.ndarray
 ) -> None:
     start = 0
     while start < len(y):
         stop = np.searchsorted(blocks, blocks[start], side="right")
         for model in range(len(mu)):
             totals[model, blocks[start]] += _total_loss(
-                family, y[start:stop], weight[start:stop], mu[model, start:stop], 1
+                loss, y[start:stop], weight[start:stop], mu[model, start:stop], 1
             )
         start = stop
 
 
 def by_block(
-    family: int, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, count: int
+    loss: Loss, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, count: int
 ) -> np.ndarray:
     """The weighted losses of [..., row] predictions, summed into [..., block]. The blocks must ascend."""
     flat = np.ascontiguousarray(mu).reshape(-1, len(y))
-    _add_by_block(family, y, weight, blocks, flat, totals := np.zeros((len(flat), count)))
+    _add_by_block(loss, y, weight, blocks, flat, totals := np.zeros((len(flat), count)))
     return totals.reshape(*mu.shape[:-1], count)
 
 
 @jit(fastmath={"reassoc"})
-def _total_loss(family: int, y: np.ndarray, weight: np.ndarray, sums: np.ndarray, count: int) -> float:
+def _total_loss(loss: Loss, y: np.ndarray, weight: np.ndarray, sums: np.ndarray, count: int) -> float:
     total, share = 0.0, 1.0 / count
-    if family == NORMAL:  # a loop of its own, which the compiler can vectorise
+    if loss[0] == NORMAL:  # a loop of its own, which the compiler can vectorise
         for i in range(len(y)):
-            total += weight[i] * _loss(NORMAL, y[i], sums[i] * share)
+            total += weight[i] * _loss((NORMAL, 0.0), y[i], sums[i] * share)
     else:
         for i in range(len(y)):
-            total += weight[i] * _loss(family, y[i], sums[i] * share)
+            total += weight[i] * _loss(loss, y[i], sums[i] * share)
     return total
 
 
 @jit
 def add_bag_losses(
-    family: int,
+    loss: Loss,
     members: np.ndarray,
     y: np.ndarray,
     weight: np.ndarray,
@@ -94,11 +124,11 @@ def add_bag_losses(
         stage, alone = 0, 0.0
         for member in range(len(members)):
             predicted = members[member, start:stop]
-            alone += _total_loss(family, ys, weights, predicted, 1)
+            alone += _total_loss(loss, ys, weights, predicted, 1)
             for i in range(len(sums)):
                 sums[i] += predicted[i]
             if member + 1 == sizes[stage]:
-                totals[0, stage, blocks[start]] += _total_loss(family, ys, weights, sums, member + 1)
+                totals[0, stage, blocks[start]] += _total_loss(loss, ys, weights, sums, member + 1)
                 totals[1, stage, blocks[start]] += alone / (member + 1)
                 stage += 1
         start = stop
@@ -109,7 +139,7 @@ def add_bag_losses(
 
 def warm() -> None:
     """Compile the functions of this module."""
-    one, index = np.ones(1), np.zeros(1, dtype=np.int64)
-    each(NORMAL, one, one)
-    by_block(NORMAL, one, one, index, one, 1)
-    add_bag_losses(NORMAL, np.ones((1, 1)), one, one, index, index + 1, np.zeros((2, 1, 1)))
+    loss, one, index = (NORMAL, 0.0), np.ones(1), np.zeros(1, dtype=np.int64)
+    each(loss, one, one)
+    by_block(loss, one, one, index, one, 1)
+    add_bag_losses(loss, np.ones((1, 1)), one, one, index, index + 1, np.zeros((2, 1, 1)))

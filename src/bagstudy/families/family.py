@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-NORMAL, POISSON, GAMMA, CATEGORICAL = range(4)  # the codes by which compiled losses know the families
+# The codes by which compiled losses know the families.
+NORMAL, POISSON, GAMMA, CATEGORICAL, TWEEDIE, BINOMIAL = range(6)
 
 
 class Support(NamedTuple):
@@ -26,6 +27,16 @@ class Scale(NamedTuple):
     dispersion: float
 
 
+def pearson_dispersion(squared_residuals: np.ndarray, weight: np.ndarray) -> float:
+    """From each row's (y − μ)² over the variance function.
+
+    One claim on a tiny exposure inflates the usual estimate, and a few huge exposures inflate the one
+    that weighs rows by exposure, so the lower one counts.
+    """
+    pearson = weight * squared_residuals
+    return float(min(pearson.mean(), np.average(pearson, weights=weight)))
+
+
 @dataclass(frozen=True)
 class Family(ABC):
     name: ClassVar[str]
@@ -36,12 +47,28 @@ class Family(ABC):
     has_squared_loss: ClassVar[bool] = False
     has_positive_mean: ClassVar[bool] = False  # then a prediction of 0 or less has an infinite loss
     counts_events: ClassVar[bool] = False  # then the response is a number of claims, which has no unit
+    is_probability: ClassVar[bool] = False  # then a prediction of 1 or more has an infinite loss too
+    has_power: ClassVar[bool] = False  # then the user chooses the power of its variance
+
+    def with_power(self, power: float | None) -> Self:
+        """This family with the user's power, if it takes one."""
+        return self
+
+    @property
+    def loss(self) -> tuple[int, float]:
+        """The code and the user's power, which is all that compiled losses know of a family."""
+        return self.code, 0.0
+
+    @property
+    def tree_keys(self) -> dict[str, Any]:
+        """The keys of `tree.Settings` and of the regressors that select this family."""
+        return {"family": self.name}
 
     def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
         """The loss of each prediction, per unit of exposure. The last axis of `mu` runs along `y`."""
         from bagstudy.families import deviances  # planning does without numba
 
-        return deviances.each(self.code, y, mu)
+        return deviances.each(self.loss, y, mu)
 
     def constant(self, y: np.ndarray, weight: np.ndarray) -> float:
         """The one prediction that has the lowest loss on these rows."""
@@ -68,6 +95,7 @@ class Distribution(Family):
     """A family of numeric responses. `dispersion` is the value of the scenario's key `dispersion_key`."""
 
     dispersion_key: ClassVar[str | None] = None
+    default_dispersion: ClassVar[float | None] = None  # None if a scenario must give that key
     valid_means: ClassVar[str]  # completes "A mean must be …"
 
     @abstractmethod

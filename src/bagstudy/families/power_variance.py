@@ -1,10 +1,10 @@
-"""What the families share whose variance is a power of the mean: normal 0, Poisson 1 and gamma 2."""
+"""What the families share whose variance is a power of the mean: normal, Poisson, Tweedie and gamma."""
 
 from typing import Any, ClassVar
 
 import numpy as np
 
-from bagstudy.families.family import Distribution, Scale
+from bagstudy.families.family import Distribution, Scale, pearson_dispersion
 
 
 class PowerVariance(Distribution):
@@ -14,14 +14,9 @@ class PowerVariance(Distribution):
     boosting_loss: ClassVar[str]  # as scikit-learn names it
 
     def scale(self, y: np.ndarray, weight: np.ndarray) -> Scale:
-        """The mean as the unit, and Pearson's dispersion around it.
-
-        One claim on a tiny exposure inflates the usual estimate, and a few huge exposures inflate the one
-        that weighs rows by exposure, so the lower one counts.
-        """
+        """The mean as the unit, and Pearson's dispersion around it."""
         mean = self.constant(y, weight)
-        pearson = weight * (y / mean - 1) ** 2
-        return Scale(0.0, mean, float(min(pearson.mean(), np.average(pearson, weights=weight))))
+        return Scale(0.0, mean, pearson_dispersion((y / mean - 1) ** 2, weight))
 
     def glm(self, penalty: float, total_weight: float, is_wide: bool) -> Any:
         from sklearn.linear_model import PoissonRegressor, TweedieRegressor

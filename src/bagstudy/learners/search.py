@@ -1,6 +1,6 @@
 """The default search of a study of a table: trees of many sizes, single and in bags of several resamples."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -47,12 +47,12 @@ class PruningSearch(Learner):
 
     @property
     def compiled(self) -> Settings:
-        return replace(self.grid[-1], family=self.family.name)
+        return self.grid[-1].under(self.family)
 
     def fitter(self, split: Split, threads: int) -> Fitter:
         from bagstudy.learners.tree_fitter import PruningsFitter
 
-        return PruningsFitter([replace(each, family=self.family.name) for each in self.grid], split, threads)
+        return PruningsFitter([each.under(self.family) for each in self.grid], split, threads)
 
 
 @dataclass(frozen=True)

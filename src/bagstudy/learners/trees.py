@@ -1,6 +1,6 @@
 """Trees as learners: the compiled one for a numeric response, and scikit-learn's for classes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bagstudy.learners.learner import Fitter, Learner
 from bagstudy.sources.samples import Split
@@ -16,7 +16,7 @@ class Tree(Learner):
 class RegressionTree(Tree):
     @property
     def compiled(self) -> Settings:
-        return replace(self.settings, family=self.family.name)
+        return self.settings.under(self.family)
 
     def fitter(self, split: Split, threads: int) -> Fitter:
         from bagstudy.learners.tree_fitter import TreeFitter

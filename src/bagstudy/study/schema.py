@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
+    ConfigDict,
     Field,
     StrictBool,
     StrictFloat,
@@ -25,6 +26,14 @@ Rows = Annotated[Whole, Field(ge=1, le=limits.ROWS)]
 ImportPath = Annotated[str, Field(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)+$")]
 Params = dict[str, Annotated[Any, BeforeValidator(none_as_null)]]
 Positive = Annotated[Number, Field(gt=0)]
+Power = Annotated[Number, Field(gt=1, lt=2)]
+
+
+def _check_power(family: Family, power: float | None) -> None:
+    if family.has_power and power is None:
+        raise ValueError(f"the {family.name} family needs power, between 1 and 2, such as power: 1.5")
+    if not family.has_power and power is not None:
+        raise ValueError(f"the {family.name} family takes no power; remove it")
 
 
 class FeatureSpec(Section):
@@ -84,26 +93,35 @@ class Scenario(Section):
     """The noise's standard deviation (normal only)."""
     shape: Positive | None = None
     """The gamma shape: the variance is mean² / shape (gamma only)."""
+    power: Power | None = None
+    """The variance is dispersion × mean^power (tweedie only)."""
+    phi: Positive | None = Field(default=None, alias="dispersion")
+    """The factor of that variance; by default 1 (tweedie only)."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
 
     @model_validator(mode="after")
     def _own_parameters(self) -> Self:
-        for family, key in (
-            (name, f.dispersion_key) for name, f in DISTRIBUTIONS.items() if f.dispersion_key
-        ):
-            if self.family == family and getattr(self, key) is None:
-                raise ValueError(f"the {family} family needs {key}, such as {key}: 1")
-            if self.family != family and getattr(self, key) is not None:
-                raise ValueError(f"{key} belongs to the {family} family; remove it")
+        _check_power(self.response_family, self.power)
+        given = self.model_dump(exclude_none=True)
+        for name, family in DISTRIBUTIONS.items():
+            key = family.dispersion_key
+            if self.family == name and key and key not in given and family.default_dispersion is None:
+                raise ValueError(f"the {name} family needs {key}, such as {key}: 1")
+            if self.family != name and key in given:
+                raise ValueError(f"{key} belongs to the {name} family; remove it")
         return self
 
     @property
     def response_family(self) -> Distribution:
-        return DISTRIBUTIONS[self.family]
+        return DISTRIBUTIONS[self.family].with_power(self.power)
 
     @property
     def dispersion(self) -> float:
-        key = self.response_family.dispersion_key
-        return getattr(self, key) if key else 1.0
+        """The value of the family's own key for its noise."""
+        family = self.response_family
+        given = self.model_dump(exclude_none=True)
+        return given.get(family.dispersion_key or "", family.default_dispersion or 1.0)
 
 
 def nested_estimator(value: Any) -> tuple[str, dict[str, Any]] | None:
@@ -141,7 +159,7 @@ class LearnerSpec(Section):
     cp: Annotated[Number, Field(ge=0)] = Settings.cp
     """Cost-complexity pruning, relative to the root's deviance."""
     shrink: Positive = Settings.shrink
-    """Poisson only: the prior's coefficient of variation; smaller pulls leaves harder to the overall rate."""
+    """Poisson, tweedie and binomial: smaller values pull leaves harder to the overall mean."""
     balance: bool = Settings.balance
     """Whether each tree is scaled to predict the total of its own resample. rpart's trees are not."""
     estimator: ImportPath | None = None
@@ -220,6 +238,8 @@ class Data(Section):
     """A CSV (also gzipped), Parquet or xlsx file, relative to the study file."""
     family: Literal[*FAMILIES]  # type: ignore[valid-type]
     """Sets the split criterion and the loss."""
+    power: Power | None = None
+    """The variance grows as mean^power (tweedie only)."""
     response: Name
     """The column to predict."""
     exposure: Name | None = None
@@ -243,7 +263,7 @@ class Data(Section):
 
     @property
     def response_family(self) -> Family:
-        return FAMILIES[self.family]
+        return FAMILIES[self.family].with_power(self.power)
 
     @field_validator("encoding")
     @classmethod
@@ -256,6 +276,7 @@ class Data(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        _check_power(self.response_family, self.power)
         if self.response in (*self.features, self.exposure):
             raise ValueError(f"the response {self.response!r} cannot be a feature or the exposure too")
         features = {name.casefold() for name in self.features}

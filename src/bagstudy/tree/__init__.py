@@ -6,7 +6,7 @@ runs the forest on `points`. `fit_prunings` and `predict_prunings` do so for man
 
 import numpy as np
 
-from bagstudy.tree.fitting import fit, fit_counts, fit_prunings, fit_prunings_counts
+from bagstudy.tree.fitting import fit, fit_counts, fit_prunings, fit_prunings_counts, fit_with_gains
 from bagstudy.tree.forest import Forest, Node, nodes
 from bagstudy.tree.prediction import Points, points, predict_each, predict_mean
 from bagstudy.tree.resampling import Resampling, draw
@@ -27,6 +27,7 @@ __all__ = [
     "fit_counts",
     "fit_prunings",
     "fit_prunings_counts",
+    "fit_with_gains",
     "nodes",
     "points",
     "predict_each",

@@ -54,7 +54,7 @@ def upper_bound(params: Parameters, node: np.void, items: Items, order: NDArray)
     parent, highest = losses.parent_sums(node["weight"], node["total"]), lanes.zeros()
     for start in range(first, last, lanes.WIDTH):
         weights, totals = lanes.running_sums(items.sums, order, start)
-        bounds = losses.gain_bound(params.family, weight + weights, total + totals, parent)
+        bounds = losses.gain_bound(params.loss, weight + weights, total + totals, parent)
         highest = max(lanes.head(bounds, last - start), highest)
         weight, total = weight + lanes.at(weights, -1), total + lanes.at(totals, -1)
     return lanes.largest(highest)
@@ -72,7 +72,7 @@ def improve(
     parent, to_beat, cut = losses.parent_sums(node["weight"], node["total"]), node["gain"] * TIE, 0
     for start in range(first, last, lanes.WIDTH):
         weights, totals = lanes.running_sums(items.sums, order, start)
-        bounds = losses.gain_bound(params.family, weight + weights, total + totals, parent)
+        bounds = losses.gain_bound(params.loss, weight + weights, total + totals, parent)
         # A bit per lane whose bound is high enough, without the lanes past the last cut.
         candidates = (bounds > to_beat) & ((1 << min(last - start, lanes.WIDTH)) - 1)
         while unlikely(candidates != 0):
@@ -80,7 +80,7 @@ def improve(
             candidates &= candidates - 1  # clears bit i
             if key_of(keys, order[start + i]) < key_of(keys, order[start + i + 1]):
                 gain = losses.gain(
-                    params.family, weight + lanes.at(weights, i), total + lanes.at(totals, i), parent
+                    params.loss, weight + lanes.at(weights, i), total + lanes.at(totals, i), parent
                 )
                 if gain > to_beat:
                     node["gain"], to_beat, cut = gain, gain * TIE, start + i + 1

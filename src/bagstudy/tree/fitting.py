@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bagstudy.compiled import kernel
-from bagstudy.families import DISTRIBUTIONS
 from bagstudy.threads import share
 from bagstudy.tree import splitmix
 from bagstudy.tree.forest import Forest, join
 from bagstudy.tree.grower import grow
 from bagstudy.tree.intrinsics import integer
+from bagstudy.tree.losses import Loss
 from bagstudy.tree.pruning import limits_of, prune
 from bagstudy.tree.resampling import DrawBuffers, Resampling, Sampler, draw_counts
+from bagstudy.tree.shrinkage import prior_of
 from bagstudy.tree.storing import Batch, empty_batch, store
 from bagstudy.tree.subtrees import Prunings, join_prunings
 from bagstudy.tree.table import Table
@@ -26,7 +27,15 @@ BATCH_NODES = 2**20  # roughly the most nodes that one call into compiled code s
 
 def fit(table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, threads: int = 1) -> Forest:
     """One tree per seed, grown on `draw(plan, seed)`. The number of threads changes no byte."""
-    return join([batch.forest for batch in _fit_batches(table, [settings], plan, seeds, threads)])
+    return fit_with_gains(table, settings, plan, seeds, threads)[0]
+
+
+def fit_with_gains(
+    table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, threads: int = 1
+) -> tuple[Forest, NDArray[np.float64]]:
+    """The forest of `fit`, and the drop in deviance from each tree's splits on each feature: [tree, feature]."""
+    batches = _fit_batches(table, [settings], plan, seeds, threads)
+    return join([batch.forest for batch in batches]), np.concatenate([batch.gains for batch in batches])
 
 
 def fit_counts(
@@ -44,7 +53,8 @@ def fit_prunings(
     They may differ in `min_samples_split`, `cp` and `max_depth`. Pruning k is the forest that `fit` gives for
     settings[k], except that a tie between features can fall another way.
     """
-    return join_prunings(_fit_batches(table, [_loosest(settings), *settings], plan, seeds, threads))
+    batches = _fit_batches(table, [_loosest(settings), *settings], plan, seeds, threads)
+    return join_prunings(batches, settings[0].response_family.is_probability)
 
 
 def fit_prunings_counts(
@@ -79,16 +89,16 @@ def _loosest(settings: Sequence[Settings]) -> Settings:
 
 def _parameters(table: Table, settings: Settings) -> Parameters:
     """Check the responses against the family, and turn the settings into plain numbers for this table."""
-    family = DISTRIBUTIONS[settings.family]
+    family = settings.response_family
     for end in (table.lowest, table.highest):
         if family.support and family.support.excludes(end):
-            needed = family.support.condition.replace(">=", "≥")
+            needed = family.support.condition.replace(">=", "≥").lower()
             raise ValueError(f"the {family.name} family needs y {needed}, but y reaches {end:g}")
     cells = table.order.shape[1]
     depth = cells if settings.max_depth is None else min(int(settings.max_depth), cells)
     leaves = min(cells, 2 ** min(depth, 32))
     return Parameters(
-        family=family.code,
+        loss=Loss(*family.loss),
         max_depth=depth,
         max_leaves=min(leaves, int(settings.max_leaf_nodes or leaves)),
         best_first=settings.max_leaf_nodes is not None,
@@ -97,6 +107,7 @@ def _parameters(table: Table, settings: Settings) -> Parameters:
         cp=float(settings.cp),
         prior=float(settings.shrink) ** -2,
         balance=bool(settings.balance),
+        on_odds=family.is_probability,
         # The point of y's range nearest to 0. Subtracting it removes a large mean and keeps small values.
         origin=min(max(0.0, table.lowest), table.highest) if family.has_squared_loss else 0.0,
     )
@@ -148,7 +159,8 @@ def _fit_batch(
         size = grow(table, params, work, buffers.rows, splitmix.streams_of(seeds[trees])[1])
         if not work.nodes[0]["count"]:
             return -1, 0
-        prune(table, params, limits, work.nodes[:size], buffers.rows, savings)
-        subsets = store(params, work, savings, out, trees, subsets)
+        prior = prior_of(table, params, work.nodes[0], buffers.rows)
+        prune(table, params, limits, work.nodes[:size], buffers.rows, prior, savings)
+        subsets = store(params, work, prior, savings, out, trees, subsets)
         trees += 1
     return trees, subsets

@@ -35,6 +35,15 @@ class Forest(NamedTuple):
         starts = np.array([0, stop - start])
         return Forest(starts, self.child[own], self.test[own], self.number[own], self.subsets, self.levels)
 
+    def tree_of_nodes(self) -> NDArray[np.int64]:
+        """Per node: its tree."""
+        return np.repeat(np.arange(self.trees), np.diff(self.starts))
+
+    def numbered(self) -> "Forest":
+        """These trees, with each leaf predicting its own index within its tree."""
+        index = np.arange(len(self.child)) - self.starts[self.tree_of_nodes()]
+        return self._replace(number=np.where(self.child, self.number, index))
+
 
 class Node(NamedTuple):
     """A leaf has only a value. A split has a threshold (left if x ≤ it) or the levels that go left."""

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, step
-from bagstudy.tree import histograms, queue, sorted_indices, splitmix, sums
+from bagstudy.tree import histograms, losses, queue, sorted_indices, splitmix, sums
 from bagstudy.tree.intrinsics import integer
 from bagstudy.tree.split_search import find_split
 from bagstudy.tree.table import SORTED, Table
@@ -64,6 +64,7 @@ def _examine(table: Table, params: Parameters, work: Workspace, index: int, stre
         if len(table.bin_values) and node["histogram"] < 0:
             histograms.build(table, work, node)
         find_split(table, params, work, index, stream)
+        node["gain"] *= losses.unit(params.loss, node["total"] / node["weight"])
     # A histogram is kept for a child to inherit, as long as one stays free for the next node.
     is_kept = node["gain"] >= 0 and histograms.is_large(table, node) and work.bins.free[0] > 0
     if node["histogram"] >= 0 and not is_kept:

@@ -1,18 +1,30 @@
-"""The three losses. Each sees a set of rows through two sums: weight w = Σ exposure, total s = Σ exposure·y.
+"""The losses. Each sees a set of rows through two sums: weight w = Σ exposure, total s = Σ exposure·y.
 
 Up to a term that no split changes, the deviance of predicting μ for such a set is
 
     normal    w·μ² - 2·s·μ
     Poisson   2·(w·μ - s·ln μ)
     gamma     2·(s/μ + w·ln μ)
+    Tweedie   2·μ^(1 - p)·(w·μ / (2 - p) + s / (p - 1))
+    binomial  Poisson's for the s events at μ, plus Poisson's for the w - s other trials at 1 - μ
+
+Deviances, gains and bounds are in multiples of `unit(μ)`, so that a search raises μ to no power.
 """
 
 import math
 from typing import NamedTuple
 
 from bagstudy.compiled import inline
-from bagstudy.families.family import NORMAL, POISSON
+from bagstudy.families.deviances import tweedie_of_ratio
+from bagstudy.families.family import BINOMIAL, NORMAL, POISSON, TWEEDIE
 from bagstudy.tree.lanes import Lanes
+
+LEAST_SHARE = 2.0**-53  # stands in for 1 - μ, where rounding has made that 0 or less
+
+
+class Loss(NamedTuple):
+    family: int
+    power: float  # Tweedie only
 
 
 class Parent(NamedTuple):
@@ -24,18 +36,42 @@ class Parent(NamedTuple):
 
 
 @inline
-def deviance(family: int, weight: float, total: float, mu: float) -> float:
+def unit(loss: Loss, mu: float) -> float:
+    """μ^(1 - p) for Tweedie, and otherwise 1."""
+    return math.exp((1 - loss.power) * math.log(mu)) if loss.family == TWEEDIE and mu > 0 else 1.0
+
+
+@inline
+def deviance(loss: Loss, weight: float, total: float, mu: float) -> float:
     """The deviance of predicting mu, above that of predicting the set's own mean."""
     expected = weight * mu
     excess = total - expected
-    if family == NORMAL:
+    if loss.family == NORMAL:
         return excess * excess / weight
-    if total <= 0:
-        return 2 * expected if family == POISSON else 0.0
-    log_ratio = math.log1p(excess / expected) if 2 * total > expected else math.log(total / expected)
-    if family == POISSON:
-        return 2 * (total * log_ratio - excess)
-    return 2 * weight * (excess / expected - log_ratio)
+    if loss.family == POISSON:
+        return 2 * expected if total <= 0 else 2 * (total * _log_ratio(total, expected) - excess)
+    if loss.family == TWEEDIE:
+        return expected * tweedie_of_ratio(loss.power, total / expected if total > 0 else 0.0)
+    if loss.family == BINOMIAL:
+        return _count_deviance(total, expected) + _count_deviance(weight - total, weight * _complement(mu))
+    return 0.0 if total <= 0 else 2 * weight * (excess / expected - _log_ratio(total, expected))
+
+
+@inline
+def _log_ratio(total: float, expected: float) -> float:
+    return math.log1p((total - expected) / expected) if 2 * total > expected else math.log(total / expected)
+
+
+@inline
+def _count_deviance(total: float, expected: float) -> float:
+    """Poisson's deviance from the ratio alone, which is quicker than `_log_ratio`."""
+    ratio = total / expected
+    return 2 * expected * (ratio * math.log(ratio) - (ratio - 1) if total > 0 else 1.0)
+
+
+@inline
+def _complement(mu: float) -> float:
+    return max(1 - mu, LEAST_SHARE)
 
 
 @inline
@@ -44,47 +80,61 @@ def parent_sums(weight: float, total: float) -> Parent:
 
 
 @inline
-def gain(family: int, weight: float, total: float, parent: Parent) -> float:
+def gain(loss: Loss, weight: float, total: float, parent: Parent) -> float:
     """The drop in deviance from a split whose one child has these sums; -∞ if the other child is empty."""
     if weight >= parent.weight:
         return -math.inf
-    if family == NORMAL:
+    if loss.family == NORMAL:
         return (total - weight * parent.mean) ** 2 * parent.weight / (weight * (parent.weight - weight))
-    rest = deviance(family, parent.weight - weight, parent.total - total, parent.mean)
-    return max(deviance(family, weight, total, parent.mean) + rest, 0.0)
+    rest = deviance(loss, parent.weight - weight, parent.total - total, parent.mean)
+    return max(deviance(loss, weight, total, parent.mean) + rest, 0.0)
 
 
 @inline
-def gain_bound(family: int, weight: Lanes, total: Lanes, parent: Parent) -> Lanes:
+def gain_bound(loss: Loss, weight: Lanes, total: Lanes, parent: Parent) -> Lanes:
     """At least the gain, without a logarithm. For the normal family it is the gain.
 
     Both children miss their expected totals by the same excess, and each one's deviance is at most
     excess² over `_variance`.
     """
     excess = total - weight * parent.mean
-    if family == NORMAL:
+    if loss.family == NORMAL:
         return excess * excess * parent.weight / (weight * (parent.weight - weight))
-    left = _variance(family, weight, total, parent.mean)
-    right = _variance(family, parent.weight - weight, max(parent.total - total, 0.0), parent.mean)
+    left = _variance(loss, weight, total, parent.mean)
+    right = _variance(loss, parent.weight - weight, max(parent.total - total, 0.0), parent.mean)
     return excess * excess * (left + right) / (left * right)
 
 
 @inline
-def _variance(family: int, weight: Lanes, total: Lanes, mu: float) -> Lanes:
+def _variance(loss: Loss, weight: Lanes, total: Lanes, mu: float) -> Lanes:
     """Roughly the variance of a child's total, lowered so that excess² over it bounds the child's deviance.
 
-    With r the child's mean over mu, it follows from two bounds that are tight near r = 1.
-    Poisson: r·ln r - r + 1 ≤ (r - 1)² / (1 + min(r, 1)). Gamma: r - 1 - ln r ≤ (r - 1)² / (2·min(r, 1)).
+    Let r be the child's mean over mu. Under the variance μᵖ, with p from 1 (Poisson) to 2 (gamma), its
+    deviance is w·μ^(2 - p)·D(r), where D(r) = 2·∫ (r - t)·t⁻ᵖ dt from 1 to r. Then
+
+        D(r) ≤ (r - 1)² / (1 + (r - 1)·p / 2)         for r ≤ 1
+        D(r) ≤ (r - 1)² / (1 + (r - 1)·(p - 1) / 2)   for r ≥ 1
+
+    Proof. With x = 1 - r, expanding t⁻ᵖ gives D = x²·Σ cₖ·xᵏ, where c₀ = 1 and cₖ / cₖ₋₁ = (p + k - 1) / (k + 2).
+    So (1 - x·p / 2)·D / x² = 1 + Σ (cₖ - cₖ₋₁·p / 2)·xᵏ over k ≥ 1. The ratios cₖ / cₖ₋₁ rise, so the terms are
+    negative up to some k = m and positive after it, and the sum over xᵐ rises with x. At x = 1 the sum is 0,
+    since D(0) = 2 / (2 - p). So it is at most 0 for x ≤ 1, which is the first bound; p = 2 follows as a limit.
+    The second is the first for the power 3 - p at 1 / r, since D(r) is r times that power's D(1 / r).
+    Gamma uses the second without its last term.
+
+    Binomial. The deviance is 2·w·∫ (m - t) / (t·(1 - t)) dt from μ to the child's mean m. That is w·(m - μ)²
+    times the mean of 1 / V(t), with V(t) = t·(1 - t), over a triangular density that peaks at μ. Since
+    1 / V = 1 / t + 1 / (1 - t), Poisson's bound on both terms gives 1 / a + 1 / b for that mean, where
+    a = (μ + min(μ, m)) / 2 and b = 1 - (μ + max(μ, m)) / 2. And a + b ≤ 1, so 1 / a + 1 / b ≤ 1 / (a·b).
     """
     expected = weight * mu
-    if family == POISSON:
+    if loss.family == POISSON:
         return 0.5 * (expected + min(expected, total))
+    if loss.family == TWEEDIE:
+        excess = total - expected
+        return expected + min(0.5 * loss.power * excess, 0.5 * (loss.power - 1) * excess)
+    if loss.family == BINOMIAL:
+        others = weight * _complement(mu)
+        a, b = expected + min(expected, total), others + min(others, max(weight - total, 0.0))
+        return 0.25 * a * b / weight
     return mu * min(expected, total)
-
-
-@inline
-def leaf_value(family: int, weight: float, total: float, prior: float, overall: float) -> float:
-    """The mean; for Poisson, shrunk as if `prior` more claims had been seen at the overall rate."""
-    if family == POISSON and overall > 0:
-        return (total + prior) / (weight + prior / overall)
-    return total / weight

@@ -14,7 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline
+from bagstudy.families.family import BINOMIAL
 from bagstudy.tree import losses
+from bagstudy.tree.shrinkage import Prior, prediction
 from bagstudy.tree.table import Table, exposure_of
 from bagstudy.tree.workspace import Parameters
 
@@ -28,13 +30,14 @@ def limits_of(prunings: Sequence[Parameters]) -> NDArray[np.float64]:
 
 
 @inline
-def prediction(params: Parameters, node: np.void, overall: float) -> float:
-    return losses.leaf_value(params.family, node["weight"], node["total"], params.prior, overall)
-
-
-@inline
 def prune(
-    table: Table, params: Parameters, limits: NDArray, nodes: NDArray, row_counts: NDArray, savings: NDArray
+    table: Table,
+    params: Parameters,
+    limits: NDArray,
+    nodes: NDArray,
+    row_counts: NDArray,
+    prior: Prior,
+    savings: NDArray,
 ) -> None:
     """Fill savings[node, pruning]."""
     overall, is_priced = nodes[0]["total"] / nodes[0]["weight"], False
@@ -49,9 +52,10 @@ def prune(
             for k in range(len(own)):
                 own[k] = 0.0
             continue
-        mu, left, right = prediction(params, node, overall), node["child"], node["child"] + 1
-        left_before, left_after = _deviances(params, nodes[left], mu, overall)
-        right_before, right_after = _deviances(params, nodes[right], mu, overall)
+        mu, left, right = prediction(params, node, prior), node["child"], node["child"] + 1
+        unit = losses.unit(params.loss, mu)
+        left_before, left_after = _deviances(params, nodes[left], mu, unit, prior)
+        right_before, right_after = _deviances(params, nodes[right], mu, unit, prior)
         count, depth = float(node["count"]), float(node["depth"])
         for k in range(len(own)):
             saving = savings[left, k] - limits[CP, k] * root_deviance + left_before - left_after
@@ -61,21 +65,27 @@ def prune(
 
 
 @inline
-def _deviances(params: Parameters, child: np.void, mu: float, overall: float) -> tuple[float, float]:
+def _deviances(
+    params: Parameters, child: np.void, mu: float, unit: float, prior: Prior
+) -> tuple[float, float]:
     """A child's deviance under its parent's prediction mu, and under its own. Both are 0 if these agree."""
-    own, weight, total = prediction(params, child, overall), child["weight"], child["total"]
+    own, weight, total = prediction(params, child, prior), child["weight"], child["total"]
     if abs(own - mu) <= ROUNDING * abs(mu):
         return 0.0, 0.0
-    return losses.deviance(params.family, weight, total, mu), losses.deviance(
-        params.family, weight, total, own
-    )
+    before = unit * losses.deviance(params.loss, weight, total, mu)
+    return before, losses.unit(params.loss, own) * losses.deviance(params.loss, weight, total, own)
 
 
 @inline
 def _root_deviance(table: Table, params: Parameters, row_counts: NDArray, overall: float) -> float:
-    result = 0.0
+    """Binomial rows of one class, which are usually all of them, share two logarithms."""
+    result, loss = 0.0, params.loss
+    of_class = losses.deviance(loss, 1.0, 0.0, overall), losses.deviance(loss, 1.0, 1.0, overall)
     for row in range(len(table.y)):
         if row_counts[row]:
-            weight = row_counts[row] * exposure_of(table, row)
-            result += losses.deviance(params.family, weight, weight * (table.y[row] - params.origin), overall)
-    return result
+            y, weight = table.y[row], row_counts[row] * exposure_of(table, row)
+            if loss.family == BINOMIAL and y * (1 - y) == 0:
+                result += weight * (y * of_class[1] + (1 - y) * of_class[0])
+            else:
+                result += losses.deviance(loss, weight, weight * (y - params.origin), overall)
+    return result * losses.unit(loss, overall)

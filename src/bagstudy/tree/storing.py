@@ -2,6 +2,7 @@
 
 Balancing multiplies the leaves by Σ weight·mean / Σ weight·prediction, both over all leaves, so that the
 tree predicts its resample's total. Where leaves predict their means, the two sums are the same bits.
+Probabilities reach that total by a factor on their odds.
 """
 
 from typing import NamedTuple
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 
 from bagstudy.compiled import inline
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest
-from bagstudy.tree.pruning import prediction
+from bagstudy.tree.odds import balanced, odds_factor
+from bagstudy.tree.shrinkage import Prior, prediction
 from bagstudy.tree.table import Table
 from bagstudy.tree.workspace import RIGHT, Parameters, Workspace
 
@@ -26,6 +28,7 @@ class Batch(NamedTuple):
     kept: NDArray[np.bool_]  # [node, pruning]: is the node part of that pruning?
     totals: NDArray[np.float64]  # [tree, OBSERVED or PREDICTED, pruning]
     factors: NDArray[np.float64]  # [tree, pruning]: what balances the leaves
+    gains: NDArray[np.float64]  # [tree, feature]: the drop in deviance from the forest's splits
 
     def head(self, trees: int, subsets: int) -> "Batch":
         """The part that is filled."""
@@ -34,7 +37,8 @@ class Batch(NamedTuple):
         forest = Forest(
             starts[: trees + 1], child[:used], test[:used], number[:used], all_subsets[:subsets], levels
         )
-        return Batch(forest, self.values[:used], self.kept[:used], self.totals[:trees], self.factors[:trees])
+        per_tree = self.totals[:trees], self.factors[:trees], self.gains[:trees]
+        return Batch(forest, self.values[:used], self.kept[:used], *per_tree)
 
 
 def empty_batch(table: Table, work: Workspace, trees: int, nodes: int, prunings: int) -> Batch:
@@ -47,14 +51,16 @@ def empty_batch(table: Table, work: Workspace, trees: int, nodes: int, prunings:
         levels=table.levels,
     )
     kept, totals = np.empty((nodes, prunings), np.bool_), np.zeros((trees, 2, prunings))
-    return Batch(forest, np.empty(nodes), kept, totals, np.empty((trees, prunings)))
+    gains = np.zeros((trees, len(table.levels)))
+    return Batch(forest, np.empty(nodes), kept, totals, np.empty((trees, prunings)), gains)
 
 
 @inline
-def store(params: Parameters, work: Workspace, savings: NDArray, out: Batch, tree: int, subsets: int) -> int:
+def store(
+    params: Parameters, work: Workspace, prior: Prior, savings: NDArray, out: Batch, tree: int, subsets: int
+) -> int:
     """Copy the tree to `out` in breadth-first order. Returns the number of subsets now stored."""
     forest, root, totals = out.forest, out.forest.starts[tree], out.totals[tree]
-    overall = work.nodes[0]["total"] / work.nodes[0]["weight"]
     work.queue[0], done, size = 0, 0, 1
     for k in range(out.kept.shape[1]):
         out.kept[root, k] = True
@@ -62,7 +68,7 @@ def store(params: Parameters, work: Workspace, savings: NDArray, out: Batch, tre
         index, at = work.queue[done], root + done
         node, saving, kept = work.nodes[index], savings[index], out.kept[at]
         done += 1
-        value = prediction(params, node, overall)
+        value = prediction(params, node, prior)
         out.values[at] = params.origin + value
         if params.balance:
             _add_if_leaf(node, value, kept, saving, totals)
@@ -74,9 +80,10 @@ def store(params: Parameters, work: Workspace, savings: NDArray, out: Batch, tre
             out.kept[root + size, k] = out.kept[root + size + 1, k] = kept[k] & (saving[k] > 0)
         work.queue[size], work.queue[size + 1] = node["child"], node["child"] + 1
         forest.child[at], size = size, size + 2
+        out.gains[tree, node["feature"]] += node["gain"]
         subsets = _store_test(work, index, forest, at, subsets)
     forest.starts[tree + 1] = root + size
-    _balance(out, tree)
+    _balance(params, work, savings, out, tree)
     return subsets
 
 
@@ -107,12 +114,33 @@ def _add_if_leaf(node: np.void, value: float, kept: NDArray, saving: NDArray, to
 
 
 @inline
-def _balance(out: Batch, tree: int) -> None:
+def _balance(params: Parameters, work: Workspace, savings: NDArray, out: Batch, tree: int) -> None:
     """Find each pruning's factor, and scale the forest's leaves by theirs."""
     forest, factors = out.forest, out.factors[tree]
     for k in range(len(factors)):
         observed, predicted = out.totals[tree, OBSERVED, k], out.totals[tree, PREDICTED, k]
-        factors[k] = 1.0 if predicted == observed else observed / predicted
+        if predicted == observed:
+            factors[k] = 1.0
+        elif not params.on_odds:
+            factors[k] = observed / predicted
+        elif 0 < work.nodes[0]["total"] < work.nodes[0]["weight"]:
+            factors[k] = odds_factor(work.cells.sums[: _list_leaves(work, savings, out, tree, k)], observed)
+        else:  # only a probability of 0 or 1 would balance a resample of one class
+            factors[k] = 1.0
     if factors[0] != 1:
         for at in range(forest.starts[tree], forest.starts[tree + 1]):
-            forest.number[at] *= 1.0 if forest.child[at] else factors[0]
+            number = forest.number[at]
+            forest.number[at] = number if forest.child[at] else balanced(number, factors[0], params.on_odds)
+
+
+@inline
+def _list_leaves(work: Workspace, savings: NDArray, out: Batch, tree: int, k: int) -> int:
+    """Overwrite the cells' sums with the weights and predicted totals of a pruning's leaves, and count them."""
+    root, size = out.forest.starts[tree], 0
+    for at in range(root, out.forest.starts[tree + 1]):  # the last node that is kept is a leaf
+        if out.kept[at, k]:
+            index, leaf = work.queue[at - root], work.cells.sums[size]
+            leaf["weight"] = work.nodes[index]["weight"]
+            leaf["total"] = leaf["weight"] * out.values[at]
+            size += savings[index, k] == 0
+    return size

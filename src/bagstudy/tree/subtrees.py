@@ -1,6 +1,6 @@
 """Several prunings of each tree of a forest, held and run as subtrees of one tree.
 
-Under pruning k, a point gets value(node) · factor(tree, k), for the last node on its path that k keeps.
+Under pruning k, a point gets the value of the last node on its path that k keeps, balanced by factor(tree, k).
 A leaf fixes the path. So each point is routed once, and a table gives its leaf's row of predictions.
 """
 
@@ -14,6 +14,7 @@ from bagstudy.compiled import inline, kernel
 from bagstudy.tree.forest import CATEGORY, Forest, join
 from bagstudy.tree.intrinsics import add_four, aligned_zeros
 from bagstudy.tree.matrix import read_only
+from bagstudy.tree.odds import balanced
 from bagstudy.tree.prediction import Points, predict_each
 from bagstudy.tree.storing import Batch
 from bagstudy.tree_settings import whole_numbers
@@ -28,6 +29,7 @@ class Prunings(NamedTuple):
     values: NDArray[np.float64]  # per node: what it predicts as a leaf, before balancing
     bits: NDArray[np.uint8]  # `kept()`, packed
     factors: NDArray[np.float64]  # [tree, pruning]: what balances the leaves
+    on_odds: bool  # whether the factors apply to the odds of the values
 
     @property
     def trees(self) -> int:
@@ -52,34 +54,28 @@ class Prunings(NamedTuple):
             raise IndexError(f"there is no pruning {index} among {self.size}")
         grown, kept = self.grown, self.kept()[:, index]
         nodes, position = np.flatnonzero(kept), np.append(0, np.cumsum(kept))
-        tree, starts = _tree_of(grown)[nodes], position[grown.starts]
+        tree, starts = grown.tree_of_nodes()[nodes], position[grown.starts]
         left = grown.starts[tree] + grown.child[nodes]
         is_split = (grown.child[nodes] > 0) & kept[left]
         child = np.where(is_split, position[left] - starts[tree], 0).astype(np.uint32)
         test = grown.test[nodes] * is_split
-        number = np.where(is_split, grown.number[nodes], self.values[nodes] * self.factors[tree, index])
+        values = balanced.py_func(self.values[nodes], self.factors[tree, index], self.on_odds)
+        number = np.where(is_split, grown.number[nodes], values)
         is_category = test & CATEGORY > 0
         subsets = grown.subsets[number[is_category].astype(np.int64)]
         number[is_category] = np.arange(len(subsets))
         return Forest(starts, child, test, number, subsets, grown.levels)
 
 
-def join_prunings(batches: Sequence[Batch]) -> Prunings:
+def join_prunings(batches: Sequence[Batch], on_odds: bool) -> Prunings:
     """The trees of all the batches, without pruning 0, which only holds the others."""
-    grown = join([batch.forest for batch in batches])
-    leaves = np.flatnonzero(grown.child == 0)
-    grown.number[leaves] = leaves - grown.starts[_tree_of(grown)[leaves]]
     return Prunings(
-        grown=grown,
+        grown=join([batch.forest for batch in batches]).numbered(),
         values=np.concatenate([batch.values for batch in batches]),
         bits=np.packbits(np.concatenate([batch.kept[:, 1:] for batch in batches])),
         factors=np.concatenate([batch.factors[:, 1:] for batch in batches]),
+        on_odds=on_odds,
     )
-
-
-def _tree_of(forest: Forest) -> NDArray[np.int64]:
-    """Per node: its tree."""
-    return np.repeat(np.arange(forest.trees), np.diff(forest.starts))
 
 
 def predict_prunings(prunings: Prunings, points: Points, stages: Sequence[int]) -> NDArray[np.float64]:
@@ -92,6 +88,7 @@ def predict_prunings(prunings: Prunings, points: Points, stages: Sequence[int]) 
     out = np.empty((len(counts), prunings.size, points.rows))
     _average(
         *map(read_only, (grown.starts, grown.child, prunings.values, prunings.kept(), prunings.factors)),
+        prunings.on_odds,
         predict_each(grown, points),
         counts,
         aligned_zeros((int(np.diff(grown.starts).max()), width), np.float64),
@@ -108,6 +105,7 @@ def _average(
     values: NDArray,
     kept: NDArray,
     factors: NDArray,
+    on_odds: bool,
     leaves: NDArray,
     stages: NDArray,
     rows: NDArray,
@@ -118,7 +116,7 @@ def _average(
     quarters = sums.shape[1] // 4
     for tree in range(len(leaves)):
         root, end = starts[tree], starts[tree + 1]
-        _tabulate(child[root:end], values[root:end], kept[root:end], factors[tree], rows)
+        _tabulate(child[root:end], values[root:end], kept[root:end], factors[tree], on_odds, rows)
         for point in range(len(sums)):
             row = rows[np.uint64(np.int64(leaves[tree, point]))]
             for j in range(quarters):
@@ -131,16 +129,18 @@ def _average(
 
 
 @inline
-def _tabulate(child: NDArray, values: NDArray, kept: NDArray, factors: NDArray, rows: NDArray) -> None:
+def _tabulate(
+    child: NDArray, values: NDArray, kept: NDArray, factors: NDArray, on_odds: bool, rows: NDArray
+) -> None:
     """Fill rows[node, pruning], from the root down. A node that is pruned away predicts as its parent."""
     for k in range(len(factors)):
-        rows[0, k] = values[0] * factors[k]
+        rows[0, k] = balanced(values[0], factors[k], on_odds)
     for parent in range(len(child)):
         if child[parent]:
             for node in range(child[parent], child[parent] + 2):
                 value = values[node]
                 for k in range(len(factors)):
-                    own, inherited = value * factors[k], rows[parent, k]
+                    own, inherited = balanced(value, factors[k], on_odds), rows[parent, k]
                     rows[node, k] = own if kept[node, k] else inherited
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from bagstudy.compiled import step
 from bagstudy.tree.intrinsics import aligned_zeros
 from bagstudy.tree.lanes import WIDTH
+from bagstudy.tree.losses import Loss
 from bagstudy.tree.matrix import Matrix, read_only
 from bagstudy.tree.table import Table
 
@@ -41,7 +42,7 @@ LEFT, RIGHT, LARGER = range(3)
 class Parameters(NamedTuple):
     """Settings as compiled code reads them."""
 
-    family: int
+    loss: Loss
     max_depth: int
     max_leaves: int
     best_first: bool
@@ -50,6 +51,7 @@ class Parameters(NamedTuple):
     cp: float
     prior: float  # 1 / shrink²
     balance: bool
+    on_odds: bool  # whether balancing scales the leaves' odds
     origin: float  # taken off y before summing, and added to the leaves
 
 

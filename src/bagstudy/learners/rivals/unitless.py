@@ -27,8 +27,7 @@ def without_units(fit: Fit) -> Fit:
     @wraps(fit)
     def fit_in_any_unit(family: Family, train: Sample, levels: np.ndarray, seed: int) -> Predict:
         if not np.ptp(rounded(train.y)):
-            has_no_claims = family.has_positive_mean and not train.y.any()
-            constant = 0.5 / train.weight.sum() if has_no_claims else train.y[0]
+            constant = _constant(family, train)
             return lambda x: np.full(len(x), constant, dtype=float)
         origin, unit, dispersion = family.scale(train.y, train.weight)
         y, weight = rounded((train.y - origin) / unit), rounded(train.weight / dispersion)
@@ -37,6 +36,16 @@ def without_units(fit: Fit) -> Fit:
             warnings.filterwarnings("ignore", "Line search of Newton solver")
             predict = fit(family, Sample(train.x, y, weight, groups=train.groups), levels, seed)
         bounds = (1 / _MOST_RELATIVITY, _MOST_RELATIVITY) if family.has_positive_mean else (None, None)
+        if family.is_probability:
+            bounds = 1 / _MOST_RELATIVITY, 1 - 1 / _MOST_RELATIVITY
         return lambda x: origin + unit * np.clip(predict(x), *bounds)
 
     return fit_in_any_unit
+
+
+def _constant(family: Family, train: Sample) -> float:
+    """The rows' one response, moved by half a claim or trial where it could have an infinite loss."""
+    y, weight = train.y[0], train.weight.sum()
+    if family.is_probability and y in (0, 1):
+        return (y * weight + 0.5) / (weight + 1)
+    return 0.5 / weight if family.has_positive_mean and not y else y

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.utils import Tags, check_consistent_length, check_random_state, check_X_y
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -22,12 +23,14 @@ from bagstudy.tree_settings import require_whole
 AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}
 
 
-class ForestRegressor(RegressorMixin, BaseEstimator):
-    """A regressor whose fitted state is a `tree.Forest`."""
+class ForestEstimator(BaseEstimator):
+    """An estimator whose fitted state is a `tree.Forest`."""
 
     family: str
+    power: float = tree.Settings.power  # for classifiers, and pickles from before it was a parameter
     random_state: int | np.random.RandomState | None
     forest_: tree.Forest
+    _gains: NDArray[np.float64] | None = None  # [tree, feature]; None in a pickle of 0.1.0
     _column_names: list[Any] | None = None  # of the fit's frame; None for an array, or a pickle of 0.1.0
 
     def __sklearn_tags__(self) -> Tags:
@@ -46,6 +49,32 @@ class ForestRegressor(RegressorMixin, BaseEstimator):
         if "_gaps" in state:
             state["_has_missing"] = state.pop("_gaps")
         super().__setstate__(state)
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """Each feature's share of a tree's drop in deviance, averaged over the trees that have a split."""
+        check_is_fitted(self)
+        if self._gains is None:
+            raise AttributeError("this estimator was pickled without feature_importances_: fit it again")
+        gains = self._gains[self._gains.any(axis=1)]
+        return (gains / gains.sum(axis=1, keepdims=True)).sum(axis=0) / max(len(gains), 1)
+
+    def _threads(self) -> int:
+        return 1
+
+    def _mean(self, X: Any) -> NDArray[np.float64]:
+        threads = self._threads()
+        points = self._points(X, threads)
+        return tree.predict_mean(self.forest_, points, threads)
+
+    def _leaves(self, X: Any) -> NDArray[np.intp]:
+        """[row, tree]: the row's leaf, as an index into `tree.nodes`."""
+        points = self._points(X, self._threads())
+        return tree.predict_each(self.forest_.numbered(), points).T.astype(np.intp)
+
+    def _response(self, y: ArrayLike) -> ArrayLike:
+        """What the trees fit."""
+        return y
 
     @contextmanager
     def _restored_on_error(self) -> Iterator[None]:
@@ -75,6 +104,7 @@ class ForestRegressor(RegressorMixin, BaseEstimator):
             self.n_features_in_ = X.shape[1]
         else:
             validate_data(self, X, y, skip_check_array=True)
+        y = self._response(y)
         self._column_names, frame = column_names(X), as_frame(X)
         encoding = None if frame is None else Encoding.learn(frame, threads=threads)
         categories = encoding and [column.levels for column in encoding.columns]
@@ -120,3 +150,15 @@ class ForestRegressor(RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         nodes = tree.nodes(self.forest_, index)
         return write_rules(nodes, self._feature_names(), self.categories_, self._has_missing)
+
+
+class ForestRegressor(RegressorMixin, ForestEstimator):
+    """Its trees predict the response."""
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """The value of each row's leaf, or its mean over a bag's trees, per unit of exposure."""
+        return self._mean(X)
+
+    @staticmethod
+    def _score(y: NDArray, mean: NDArray, weight: NDArray | None) -> float:
+        return r2_score(y, mean, sample_weight=weight) if len(y) > 1 else np.nan
