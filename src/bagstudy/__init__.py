@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bagstudy.estimators import BaggedTreesRegressor, TreeRegressor
+    from bagstudy.estimators import BaggedTreesClassifier, BaggedTreesRegressor, TreeClassifier, TreeRegressor
     from bagstudy.scoring.model_file import load
 
-__all__ = ["BaggedTreesRegressor", "TreeRegressor", "load"]
+__all__ = ["BaggedTreesClassifier", "BaggedTreesRegressor", "TreeClassifier", "TreeRegressor", "load"]
 
 
 def __getattr__(name: str) -> Any:
