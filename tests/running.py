@@ -71,6 +71,7 @@ def steps(planned, report=True):
                 yield from ((rule, job, layout.batch_name(batch)) for rule in rules)
     for wanted in ["summarise"] + [
         "fit_model",
+        "write_workbook",
         "theory",
         "claims",
         "draw",

@@ -48,6 +48,25 @@ rule collect_figures:
         "{STEP} collect_figures {params.key} &> {log:q}"
 
 
+rule write_workbook:
+    input:
+        stamp=lambda w: plan.stamp("write_workbook", w.study),
+        summary=layout.summary("{study}"),
+    output:
+        layout.workbook("{study}"),
+    log:
+        layout.LOGS / "studies" / "{study}" / "write_workbook.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        key=lambda w: plan.keys["write_workbook", w.study],
+    message:
+        "Writing {output}"
+    shell:
+        "{STEP} write_workbook {params.key} &> {log:q}"
+
+
 rule render:
     input:
         stamp=plan.stamp("render"),

@@ -9,7 +9,7 @@ from bagstudy.averaging import growing_bag
 from bagstudy.bagging import Resample
 from bagstudy.families import Family, deviances
 from bagstudy.learners.learner import Job
-from bagstudy.learners.members import Chunk, Members, Plain
+from bagstudy.learners.members import Chunk, Members, Plain, Trees
 from bagstudy.sources.partition import BLOCKS
 from bagstudy.sources.samples import Split, TargetName
 
@@ -58,6 +58,10 @@ class Target:
         """Each chunk with its [member, row] predictions. All but the truth's have a finite loss."""
         for chunk in self.chunks:
             predicted = cast(Plain, ensemble.members).predict(chunk)
+            if self.family.has_classes and isinstance(
+                ensemble.members, Trees
+            ):  # leaves hold the share of class 1
+                predicted = (predicted > 0.5) * 1.0
             yield chunk, predicted if ensemble.name == "truth" else self._inside(predicted)
 
     def combine(self, members: np.ndarray) -> np.ndarray:

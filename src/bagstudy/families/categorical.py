@@ -11,6 +11,11 @@ class Categorical(Family):
     name, code, loss_name = "categorical", CATEGORICAL, "0-1 loss"
     has_classes = True
 
+    @property
+    def tree_keys(self) -> dict[str, Any]:
+        """For two classes. On codes of 0 and 1, squared error makes the splits of the Gini index."""
+        return {"family": "normal"}
+
     def constant(self, y: np.ndarray, weight: np.ndarray) -> float:
         return float(np.bincount(y.astype(int)).argmax())
 

@@ -19,8 +19,7 @@ def jobs(study: Study, source: Source, folder: Path) -> list[Job]:
     """The candidates, and then any rivals. A user's own modules may stand in `folder`."""
     if study.learners:
         candidates = [
-            Job(_candidate(*named, source.family, folder), study.bagging.bags)
-            for named in study.learners.items()
+            Job(_candidate(*named, source, folder), study.bagging.bags) for named in study.learners.items()
         ]
     else:
         candidates = default_search(source, study.bagging)
@@ -28,10 +27,10 @@ def jobs(study: Study, source: Source, folder: Path) -> list[Job]:
     return candidates + [Job(rival, NO_BAGS) for rival in rivals]
 
 
-def _candidate(name: str, spec: LearnerSpec, family: Family, folder: Path) -> Learner:
+def _candidate(name: str, spec: LearnerSpec, source: Source, folder: Path) -> Learner:
     if spec.estimator:
-        return NamedEstimator(name, family, spec.estimator, spec.params, folder)
-    return (ClassificationTree if family.has_classes else RegressionTree)(name, family, spec.tree)
+        return NamedEstimator(name, source.family, spec.estimator, spec.params, folder)
+    return (ClassificationTree if source.has_many_classes else RegressionTree)(name, source.family, spec.tree)
 
 
 def _rivals(study: DataStudy, family: Family, folder: Path) -> Iterator[Learner]:

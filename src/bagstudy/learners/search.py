@@ -26,12 +26,12 @@ def default_search(source: Source, spec: BaggingSpec) -> list[Job]:
     rows, family, is_given = source.shape.rows, source.family, spec.resamples or spec.matched_g
     small, large = max(1, round(rows**0.5 / 22)), max(1, round(rows / 80))
     fractions = [share for share in FRACTIONS if share * source.fewest_units > 1][
-        : 1 if family.has_classes else None
+        : 1 if source.has_many_classes else None
     ]
     bagging = (
         spec.bags if is_given else Bagging(spec.trees, tuple(Resample(False, share) for share in fractions))
     )
-    if family.has_classes:  # scikit-learn's trees must be grown afresh for each size
+    if source.has_many_classes:  # scikit-learn's trees must be grown afresh for each size
         return [
             Job(ClassificationTree(_name(each), family, each, True), bagging)
             for each in _by_node_size(rows, small)[::-4]

@@ -1,4 +1,4 @@
-"""Trees as learners: the compiled one for a numeric response, and scikit-learn's for classes."""
+"""Trees as learners: the compiled one, and scikit-learn's for three classes or more."""
 
 from dataclasses import dataclass
 

@@ -26,6 +26,8 @@ def measures(family: Family, sample: Sample, predictions: dict[Model, np.ndarray
             result[model, "actual_over_expected"] = actual / expected
         if model.kind not in ("single", "bagged") and model != CONSTANT:
             result[model, "gini"] = gini(sample, predicted)
+            if family.is_probability:  # with p the share of events, Gini = (1 − p)·(2·AUC − 1)
+                result[model, "auc"] = result[model, "gini"] / (-actual + 1) / 2 + 0.5
     return result
 
 

@@ -89,6 +89,11 @@ class TableCase(Case):
     rivals: list[Learner]
     failures: dict[str, str]  # why a built-in rival is left out, by its name
     categories: set[str]  # the features that have levels
+    event: str  # whose probability is predicted, if the response has two values
+    classes: list[str]
+    usual_class: (
+        tuple[str, float] | None
+    )  # that both picks predict most, with the lower of their shares of it
     is_search: bool  # whether the learners are those of the default search
     counts: RowCounts
     held_out: int  # rows

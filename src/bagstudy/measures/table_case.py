@@ -85,6 +85,9 @@ def table_case(
         rivals=rivals,
         failures=failures,
         categories={column.name for column in dataset.encoding.columns if column.levels},
+        event=dataset.event,
+        classes=dataset.classes,
+        usual_class=_usual_class(held),
         is_search=isinstance(bag.learner, Tree) and bag.learner.in_search,
         counts=dataset.counts,
         held_out=len(held.rows),
@@ -124,6 +127,14 @@ def _effects(
         ):
             found[name][model] = list(zip(cells[name], values.tolist(), strict=True))
     return found
+
+
+def _usual_class(held: HeldOutRows) -> tuple[str, float] | None:
+    if not held.dataset.classes:
+        return None
+    picks = np.array([held.predictions[CHOSEN_BAG], held.predictions[CHOSEN_SINGLE]], dtype=np.int64)
+    code = int(np.bincount(picks.ravel()).argmax())
+    return held.dataset.classes[code], float((picks == code).mean(axis=1).min())
 
 
 def _whole(held: HeldOutRows, models: list[Model]) -> Cell:

@@ -28,7 +28,8 @@ def variances(
 ) -> tuple[Measures, int]:
     """Of the chosen single model, and of the chosen bag with its member and its own single model.
 
-    The chosen bag may have more trees than are fitted here. The second result is the mean size of a half.
+    A chosen bag that averages may have more trees than are fitted here.
+    The second result is the mean size of a half.
     """
     found: list[list[float]] = []
     sizes: list[int] = []

@@ -57,6 +57,10 @@ def answer(study: str) -> Path:
     return RESULTS / study / "answer.json"
 
 
+def workbook(study: str) -> Path:
+    return RESULTS / study / "summary.xlsx"
+
+
 def model(study: str) -> Path:
     return RESULTS / study / "model.bag"
 

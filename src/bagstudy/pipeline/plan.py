@@ -63,6 +63,7 @@ class Plan:
             drawn.append(add("draw", name, DrawSpec(name, {name: study.part}), measured[-1]))
             if not study.source.has_truth:
                 fitted.append(add("fit_model", name, ModelSpec(name), measured[-1]))
+                add("write_workbook", name, (name, study.study.title or name), measured[-1])
         if self.parts:
             measured.append(add("theory", whole, self.seed))
         drawn.append(add("draw", whole, DrawSpec(whole, parts), measured))

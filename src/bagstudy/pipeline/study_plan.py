@@ -60,7 +60,7 @@ class StudyPlan:
 
     @property
     def outputs(self) -> list[Path]:
-        of_table = [layout.predictions(self.name), layout.answer(self.name)]
+        of_table = [layout.predictions(self.name), layout.answer(self.name), layout.workbook(self.name)]
         of_table += [layout.model(self.name)] * any(spec.job.learner.compiled for spec in self.fits.values())
         return [layout.estimates(self.name)] + of_table * (not self.source.has_truth)
 

@@ -19,7 +19,12 @@ from bagstudy.sources.table_source import TableSource
 
 def summarise(key: str) -> None:
     spec: SummarySpec = specs.read(key)
-    for path in (layout.predictions(spec.study), layout.answer(spec.study), layout.model(spec.study)):
+    for path in (
+        layout.predictions(spec.study),
+        layout.answer(spec.study),
+        layout.workbook(spec.study),
+        layout.model(spec.study),
+    ):
         ownership.withdraw(path)  # the study may have been one of a table, or of other learners, before
     cases: list[Case] = []
     for source, jobs in spec.sources:

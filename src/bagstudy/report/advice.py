@@ -9,6 +9,7 @@ from bagstudy.measures.models import Model
 from bagstudy.report import findings, labels, wording
 
 MOST_TIED = 4
+NEARLY_ALL = 0.99
 
 
 def headline(found: Answer) -> str:
@@ -30,6 +31,23 @@ def headline(found: Answer) -> str:
 
 def recommendation(case: TableCase, found: Answer) -> Iterator[str]:
     best, bag, single = found.best, found.of("bag"), found.of("single")
+    if case.event:
+        yield f"The models predict the probability that {case.source.data.response} is “{case.event}”."
+    if case.usual_class and case.usual_class[1] >= NEARLY_ALL and not found.beats_constant:
+        usual, share = case.usual_class
+        yield (
+            f"Both the best bag and the best single model predict one class, “{usual}”, for "
+            f"{'every row' if share == 1 else 'nearly every row'}, so the share of wrong classes cannot "
+            "tell them apart."
+        )
+        if len(case.classes) == 2:
+            yield "To compare how well they predict probabilities, write family: binomial."
+        else:
+            yield (
+                "To compare how well they predict the probability of one class, compute a column of two "
+                "values for it and write family: binomial."
+            )
+        return
     if not found.beats_constant:
         yield (
             "None of the models clearly beats a constant, which gives every row the same prediction, so "

@@ -63,6 +63,7 @@ class Dataset(NamedTuple):
     periods: Periods
     counts: RowCounts
     reading: Reading
+    event: str = ""  # of a response of two values: the one whose probability is predicted
 
     def take(self, rows: np.ndarray) -> "Dataset":
         periods = self.periods._replace(codes=self.periods.codes[rows])

@@ -48,6 +48,11 @@ class Source(ABC):
         """The rows, or groups, of its smallest training set."""
         return self.shape.rows
 
+    @property
+    def has_many_classes(self) -> bool:
+        """Whether its response has more classes than the two that the compiled tree can take."""
+        return False
+
     def for_learner(self, compiled: bool) -> Self:
         """The source as the compiled tree gets it, or as any other learner does."""
         return self

@@ -79,6 +79,10 @@ class TableSource(Source):
         return self.sizes.fewest_units
 
     @property
+    def has_many_classes(self) -> bool:
+        return self.sizes.classes > 2
+
+    @property
     def units(self) -> int:
         return self.sizes.folds
 

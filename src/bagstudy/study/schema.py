@@ -242,6 +242,10 @@ class Data(Section):
     """The variance grows as mean^power (tweedie only)."""
     response: Name
     """The column to predict."""
+    event: Annotated[Name, BeforeValidator(lambda v: str(v).lower() if isinstance(v, bool) else v)] | None = (
+        None
+    )
+    """Of a binomial response of two values: the one whose probability is predicted."""
     exposure: Name | None = None
     """The column of exposures. Models fit response over exposure, with exposure as weight."""
     features: Annotated[Distinct[Name], Field(min_length=1, max_length=limits.FEATURES)]
@@ -288,6 +292,10 @@ class Data(Section):
             raise ValueError(f"categorical names {stray[0]!r}; add it to features too")
         if self.response_family.has_classes and self.exposure:
             raise ValueError(f"the {self.family} family takes no exposure; remove it")
+        if self.event and (self.exposure or not self.response_family.is_probability):
+            raise ValueError(
+                "event names one of the two values of a binomial response without exposure; remove it"
+            )
         for name, (low, high) in self.clip.items():
             if low is not None and high is not None and low > high:
                 raise ValueError(f"clip of {name!r}: write the lower end first: [{high:g}, {low:g}]")

@@ -9,7 +9,7 @@ from bagstudy.evaluation.collectors.collector import Collector, Targets
 from bagstudy.evaluation.targets import BAG, MEMBER, Ensemble, EnsembleName, Target
 from bagstudy.evaluation.totals import Totals
 from bagstudy.learners.learner import Job
-from bagstudy.learners.members import PrunedTrees
+from bagstudy.learners.members import PrunedTrees, Trees
 from bagstudy.sources.design import Design
 from bagstudy.sources.partition import BLOCKS, Partition
 from bagstudy.sources.samples import Split, SplitId, TargetName
@@ -82,7 +82,13 @@ def _of_members(target: Target, ensemble: Ensemble, rows: np.ndarray) -> BlockSu
 
 def _of_prunings(target: Target, ensemble: Ensemble, rows: np.ndarray) -> BlockSums:
     assert isinstance(ensemble.members, PrunedTrees)
-    trees = int(ensemble.sizes[-1])
+    prunings, trees = ensemble.members.prunings, int(ensemble.sizes[-1])
+    leaves = prunings.leaves().mean(axis=0)
+    if target.family.has_classes:  # a vote is no mean, so each pruning is run on its own
+        forests = (ensemble._replace(members=Trees(prunings.forest(k))) for k in range(len(leaves)))
+        return BlockSums(
+            rows, np.concatenate([_of_members(target, each, rows).bags for each in forests]), leaves=leaves
+        )
     stages = np.union1d(ensemble.sizes, [max(1, trees // 2)])
     bags, halves = np.zeros(1), np.zeros(1)
     for chunk in target.chunks:
@@ -92,12 +98,8 @@ def _of_prunings(target: Target, ensemble: Ensemble, rows: np.ndarray) -> BlockS
             halves = halves + target.block_losses(
                 chunk.rows, _halves(means[stages == trees // 2][0], means[-1], trees)
             )
-    limit = (
-        2 * bags[-1] - np.tensordot(_shares(trees), halves, 1)
-        if trees > 1 and not target.family.has_classes
-        else None
-    )
-    return BlockSums(rows, bags.swapaxes(0, 1), None, limit, ensemble.members.prunings.leaves().mean(axis=0))
+    limit = 2 * bags[-1] - np.tensordot(_shares(trees), halves, 1) if trees > 1 else None
+    return BlockSums(rows, bags.swapaxes(0, 1), None, limit, leaves)
 
 
 def _halves(first: np.ndarray, whole: np.ndarray, trees: int) -> np.ndarray:

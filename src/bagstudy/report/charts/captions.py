@@ -38,6 +38,8 @@ def held(case: SimulatedCase) -> str:
 
 def unit(case: TableCase) -> str:
     data = case.source.data
+    if case.event:
+        return f"share with {data.response} = {case.event}"
     return f"{data.response} per {data.exposure}" if data.exposure else data.response
 
 

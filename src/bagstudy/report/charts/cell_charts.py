@@ -99,7 +99,12 @@ def _calibration(case: TableCase) -> Figure | None:
         captions.BANDS,
     )
     return Figure(
-        "calibration", "Calibration: do predictions come true?", caption, panels, columns=3, legend=False
+        "calibration",
+        f"{'Reliability' if case.family.is_probability else 'Calibration'}: do predictions come true?",
+        caption,
+        panels,
+        columns=3,
+        legend=False,
     )
 
 

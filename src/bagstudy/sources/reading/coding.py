@@ -14,6 +14,7 @@ from bagstudy.sources.reading.computed import Definitions
 from bagstudy.sources.reading.files import open_cells
 from bagstudy.sources.reading.marks import GROUP, ROW
 from bagstudy.sources.reading.numerals import Notation, Values, spelt
+from bagstudy.sources.reading.outcomes import outcomes
 from bagstudy.sources.reading.periods import periods
 from bagstudy.sources.samples import FEWEST_ROWS, Sample
 from bagstudy.study import formulas, limits
@@ -53,12 +54,20 @@ def read_dataset(
     if data.where:  # the rows that it leaves out reach only the formulas that it uses
         chosen, computed = defined.learn(formulas.columns(data.where, "data.where"), in_file, codes)
         chosen = chosen.filter(conditions.holds(data.where, chosen, codes, "data.where").fill_null(False))
-    amounts = [] if data.response_family.has_classes else filter(None, [data.response, data.exposure])
+    amounts = (
+        []
+        if data.response_family.has_classes or _has_outcomes(data)
+        else filter(None, [data.response, data.exposure])
+    )
     summed = [source for name in amounts for source in defined.sources([name])[:1]]
     total_rows.refuse(in_file, summed, defined.sources(data.features), data.response, chosen.table)
     chosen, later = defined.learn(names, chosen, codes)
     unclipped = _typed(chosen, data, categories, group)
     clipped = unclipped.with_columns(pl.col(name).clip(*bounds) for name, bounds in data.clip.items())
+    event = ""
+    if _has_outcomes(data):
+        response, event = outcomes(clipped[data.response], data.event)
+        clipped = clipped.with_columns(response)
     table = rows.usable(clipped, data, list(group))
     if len(table) < FEWEST_ROWS:
         raise StudyError(
@@ -87,6 +96,10 @@ def read_dataset(
         sample = sample._replace(
             rates=np.column_stack([rows.rate(used, name, key, data) for key, name in rates.items()])
         )
+    if data.response_family.has_positive_mean and not sample.y.any():
+        raise StudyError(
+            f"data.response: {data.response!r} is 0 in every row, so there are no claims to fit."
+        )
     if data.response_family.counts_events:
         claims = unclipped.filter(pl.col(ROW).is_in(table[ROW].implode()))[data.response].to_numpy()
         counting.check_counts(data.response, claims, sample, ~held_out)
@@ -109,7 +122,12 @@ def read_dataset(
         exposure_clip=data.clip.get(data.exposure or "", (None, None)),
     )
     numbers = table[ROW].to_numpy().astype(np.int64)
-    return Dataset(sample, numbers, encoding, classes or [], held_out, in_time, counts, reading)
+    return Dataset(sample, numbers, encoding, classes or [], held_out, in_time, counts, reading, event)
+
+
+def _has_outcomes(data: Data) -> bool:
+    """Whether the response has two values, and is no number of successes."""
+    return data.response_family.is_probability and not data.exposure
 
 
 def _modelled(data: Data) -> list[str]:
@@ -166,7 +184,9 @@ def _resolved(data: Data, places: dict[str, int]) -> Data:
 def _typed(values: Values, data: Data, categories: list[str], group: Sequence[str]) -> pl.DataFrame:
     columns = [values.table[ROW]]
     for name in dict.fromkeys([*_modelled(data), *data.clip]):
-        if name in data.clip or name == data.exposure or (name == data.response and name not in categories):
+        if name == data.response and _has_outcomes(data) and name not in data.clip:
+            columns.append(values.or_booleans(name))
+        elif name in data.clip or name == data.exposure or (name == data.response and name not in categories):
             columns.append(values.numbers(name))
         elif name in categories:
             columns.append(values.text(name))

@@ -8,8 +8,6 @@ from bagstudy.sources.samples import Sample
 
 def check_counts(name: str, counts: np.ndarray, sample: Sample, trained: np.ndarray) -> None:
     """`counts` is the response before clipping. Only the `trained` rows say how it is distributed."""
-    if not sample.y.any():
-        raise StudyError(f"data.response: {name!r} is 0 in every row, so there are no claims to fit.")
     fractions = counts[np.abs(counts - counts.round()) > 1e-6]
     y = counts[trained]
     zeros, few, positive = np.sum(y == 0), np.sum((y > 0) & (y <= 2)), np.sum(y > 0)
@@ -23,8 +21,8 @@ def check_counts(name: str, counts: np.ndarray, sample: Sample, trained: np.ndar
         return
     raise StudyError(
         f"data.family: this family is for counts, and {name!r} looks like an amount or a rate: {sign}. "
-        "Claim amounts with zeros call for the tweedie family, which bagstudy does not have yet. Study the "
-        "number of claims with poisson, and their cost with gamma and the number of claims as exposure."
+        "For claim amounts with zeros, write family: tweedie and a power such as 1.5. For the cost of the "
+        "claims alone, write family: gamma, with the number of claims as exposure."
     )
 
 

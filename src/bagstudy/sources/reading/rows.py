@@ -22,6 +22,8 @@ def usable(table: pl.DataFrame, data: Data, group: list[str]) -> pl.DataFrame:
         faults += [(w.is_null() | (w < 0), "a missing or negative exposure", f"{exposure} > 0")]
         faults += [(w == 0, what, f"{exposure} > 0")]
     if support := family.support:
+        if data.exposure and family.is_probability:
+            y, response = y / w, f"{response} / {exposure}"
         faults += [(support.excludes(y), support.fault, f"{response} {support.condition}")]
     if len(group) == 1:
         faults += [(pl.col(GROUP).struct[0].is_null(), "no group", f"{quoted(group[0])} IS NOT NULL")]
@@ -37,7 +39,9 @@ def rate(values: Values, name: str, key: str, data: Data) -> np.ndarray:
     """A rival's predictions, each of which must have a finite loss."""
     column, family = values.numbers(name), data.response_family
     low = "> 0" if family.has_positive_mean else "IS NOT NULL"
-    unusable = (~column.is_finite() | ((column <= 0) & family.has_positive_mean)).fill_null(True)
+    low += f" AND {quoted(name)} < 1" * family.is_probability
+    outside = ((column <= 0) & family.has_positive_mean) | ((column >= 1) & family.is_probability)
+    unusable = (~column.is_finite() | outside).fill_null(True)
     refuse(
         values.table[ROW].filter(unusable),
         f"no usable rate in {name!r}, which {key} names",
