@@ -11,7 +11,7 @@ _TILE = 1024  # rows whose running totals stay in the fastest cache
 
 @jit(forceinline=True)
 def tweedie_of_ratio(power: float, ratio: float) -> float:
-    """Tweedie's deviance of y = ratio at μ = 1, in one form that is precise near a power of 1 and one near 2."""
+    """Tweedie's deviance of y = ratio at μ = 1, in a form that is precise at the nearer end of the powers."""
     if ratio <= 0:
         return 2 / (2 - power)
     if power < 1.5:

@@ -33,7 +33,7 @@ def fit(table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, th
 def fit_with_gains(
     table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, threads: int = 1
 ) -> tuple[Forest, NDArray[np.float64]]:
-    """The forest of `fit`, and the drop in deviance from each tree's splits on each feature: [tree, feature]."""
+    """The forest of `fit`, and the drop in deviance from each feature's splits: [tree, feature]."""
     batches = _fit_batches(table, [settings], plan, seeds, threads)
     return join([batch.forest for batch in batches]), np.concatenate([batch.gains for batch in batches])
 

@@ -115,11 +115,12 @@ def _variance(loss: Loss, weight: Lanes, total: Lanes, mu: float) -> Lanes:
         D(r) ≤ (r - 1)² / (1 + (r - 1)·p / 2)         for r ≤ 1
         D(r) ≤ (r - 1)² / (1 + (r - 1)·(p - 1) / 2)   for r ≥ 1
 
-    Proof. With x = 1 - r, expanding t⁻ᵖ gives D = x²·Σ cₖ·xᵏ, where c₀ = 1 and cₖ / cₖ₋₁ = (p + k - 1) / (k + 2).
-    So (1 - x·p / 2)·D / x² = 1 + Σ (cₖ - cₖ₋₁·p / 2)·xᵏ over k ≥ 1. The ratios cₖ / cₖ₋₁ rise, so the terms are
-    negative up to some k = m and positive after it, and the sum over xᵐ rises with x. At x = 1 the sum is 0,
-    since D(0) = 2 / (2 - p). So it is at most 0 for x ≤ 1, which is the first bound; p = 2 follows as a limit.
-    The second is the first for the power 3 - p at 1 / r, since D(r) is r times that power's D(1 / r).
+    Proof. With x = 1 - r, expanding t⁻ᵖ gives D = x²·Σ cₖ·xᵏ, with c₀ = 1 and the rising ratios
+    cₖ / cₖ₋₁ = (p + k - 1) / (k + 2). So (1 - x·p / 2)·D / x² = 1 + Σ (cₖ - cₖ₋₁·p / 2)·xᵏ over k ≥ 1.
+    These terms are negative up to some k = m and positive after it, so their sum over xᵐ rises with x.
+    At x = 1 it is 0, since D(0) = 2 / (2 - p). So it is at most 0 for x ≤ 1, which is the first bound;
+    p = 2 follows as a limit. The second is the first for the power 3 - p at 1 / r, since D(r) is r times
+    that power's D(1 / r).
     Gamma uses the second without its last term.
 
     Binomial. The deviance is 2·w·∫ (m - t) / (t·(1 - t)) dt from μ to the child's mean m. That is w·(m - μ)²

@@ -25,8 +25,8 @@ def balanced(value: Any, factor: Any, on_odds: bool) -> Any:
 def odds_factor(leaves: NDArray, events: float) -> float:
     """The factor f at which the leaves predict this many events. A leaf's total is what it predicts at f = 1.
 
-    The predicted events T are concave in f, and the other trials are concave in 1 / f. So Newton's method never
-    overshoots, in f while T is too low and in 1 / f while it is too high. f·dT/df = Σ weight·p·(1 - p).
+    The predicted events T are concave in f, and the other trials are concave in 1 / f. So Newton's method
+    never overshoots, in f while T is too low and in 1 / f while it is too high. f·dT/df = Σ weight·p·(1 - p).
     """
     factor = 1.0
     for _ in range(MOST_STEPS):

@@ -135,7 +135,7 @@ def _balance(params: Parameters, work: Workspace, savings: NDArray, out: Batch, 
 
 @inline
 def _list_leaves(work: Workspace, savings: NDArray, out: Batch, tree: int, k: int) -> int:
-    """Overwrite the cells' sums with the weights and predicted totals of a pruning's leaves, and count them."""
+    """Overwrite the cells' sums with the weights and predicted totals of a pruning's leaves. Count them."""
     root, size = out.forest.starts[tree], 0
     for at in range(root, out.forest.starts[tree + 1]):  # the last node that is kept is a leaf
         if out.kept[at, k]:

@@ -1,6 +1,6 @@
 """Several prunings of each tree of a forest, held and run as subtrees of one tree.
 
-Under pruning k, a point gets the value of the last node on its path that k keeps, balanced by factor(tree, k).
+Under pruning k, a point gets the value of the last node on its path that k keeps, balanced by its factor.
 A leaf fixes the path. So each point is routed once, and a table gives its leaf's row of predictions.
 """
 
