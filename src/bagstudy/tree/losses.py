@@ -19,6 +19,7 @@ from bagstudy.families.deviances import tweedie_of_ratio
 from bagstudy.families.family import BINOMIAL, NORMAL, POISSON, TWEEDIE
 from bagstudy.tree.lanes import Lanes
 
+RESIDUE = 1e-12  # a smaller share of a node's total is rounding
 LEAST_SHARE = 2.0**-53  # stands in for 1 - μ, where rounding has made that 0 or less
 
 
@@ -86,7 +87,11 @@ def gain(loss: Loss, weight: float, total: float, parent: Parent) -> float:
         return -math.inf
     if loss.family == NORMAL:
         return (total - weight * parent.mean) ** 2 * parent.weight / (weight * (parent.weight - weight))
-    rest = deviance(loss, parent.weight - weight, parent.total - total, parent.mean)
+    other = parent.total - total
+    if loss.family == TWEEDIE:  # r^(2 - p) would magnify what subtraction leaves of a total of 0
+        least = RESIDUE * parent.total
+        total, other = total if total > least else 0.0, other if other > least else 0.0
+    rest = deviance(loss, parent.weight - weight, other, parent.mean)
     return max(deviance(loss, weight, total, parent.mean) + rest, 0.0)
 
 
