@@ -33,6 +33,8 @@ FRAMES = {
 
 
 def exemptions(estimator):
+    if getattr(estimator, "family", None) == "tweedie":
+        return {"check_sample_weight_equivalence_on_dense_data": "its prior counts the rows that have a cost"}
     if isinstance(estimator, TreeRegressor | TreeClassifier):
         return {}
     return {"check_sample_weight_equivalence_on_dense_data": "a weight is an exposure, not a repeated row"}

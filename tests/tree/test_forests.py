@@ -127,7 +127,7 @@ def test_a_bad_table_is_refused(change, message):
 @pytest.mark.parametrize(
     "setting",
     [
-        {"family": "binomial"},
+        {"family": "categorical"},
         {"max_depth": -1},
         {"max_leaf_nodes": 2.5},
         {"min_samples_split": 1},

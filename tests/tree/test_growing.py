@@ -22,8 +22,8 @@ def mixed_table(rng, family, rows, missing=0.15):
         "normal": rng.normal(mean),
         "poisson": rng.poisson(mean * exposure) / exposure,
         "gamma": rng.gamma(2, mean / 2),
-        "tweedie": rng.gamma(rng.poisson(mean * exposure), 700) / exposure,
-        "binomial": rng.binomial(trials := np.ceil(exposure).astype(int), mean / (2 + mean)) / trials,
+        "tweedie": (own := rng.spawn(1)[0]).gamma(own.poisson(mean * exposure), 700) / exposure,
+        "binomial": own.binomial(trials := np.ceil(exposure).astype(int), mean / (2 + mean)) / trials,
     }[family]
     x[rng.random(x.shape) < missing] = np.nan
     return x, y, exposure

@@ -60,7 +60,7 @@ def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
     match error["type"]:
         case "extra_forbidden":
-            return f"{key}: unknown key. {suggest(str(location[-1]), _section(model, location).model_fields)}"
+            return f"{key}: unknown key. {suggest(str(location[-1]), _keys(_section(model, location)))}"
         case "missing":
             return f"{key}: this is missing; add it."
         case "value_error":
@@ -72,10 +72,14 @@ def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
         case "string_pattern_mismatch":
             return f"{key}: should be an import path such as sklearn.linear_model.Ridge, not {value!r}."
         case "model_type":
-            keys = ", ".join(_section(model, (*location, "")).model_fields)
+            keys = ", ".join(_keys(_section(model, (*location, ""))))
             return f"{key}: should hold keys with values, not {value!r:.60}. Its keys are {keys}."
         case _:
             return f"{key}: {error['msg'].replace('Input ', '', 1)}, not {value!r:.60}."
+
+
+def _keys(section: type[BaseModel]) -> list[str]:
+    return [field.alias or name for name, field in section.model_fields.items()]
 
 
 def _section(model: type[BaseModel], location: tuple[int | str, ...]) -> type[BaseModel]:
