@@ -7,7 +7,7 @@ import numpy as np
 from bagstudy.families import Family
 from bagstudy.measures.balance import weighted_mean
 from bagstudy.measures.estimate import Estimate
-from bagstudy.measures.groupings import Bands, Cells, Grouping, Levels, settle
+from bagstudy.measures.groupings import Bands, Grouping, Levels, ValueGrouping, settle
 from bagstudy.measures.held_out_rows import HeldOutRows
 from bagstudy.measures.models import CHOSEN_BAG, Model
 
@@ -68,7 +68,7 @@ def diagnostics(
         model: Levels(size, held.rows, np.searchsorted(MOVES, ratio), MOVE_LABELS)
         for model, ratio in ratios.items()
     }
-    features: dict[str, Cells] = {
+    features: dict[str, ValueGrouping] = {
         name: Levels(size, held.rows, x, levels) if levels else Bands(size, held.rows, x)
         for (name, levels, _), x in zip(dataset.encoding.columns[:MOST_FEATURES], sample.x.T, strict=False)
     }
@@ -83,7 +83,7 @@ def diagnostics(
         ]
     )
 
-    def summed(grouping: Cells | None) -> list[Cell]:
+    def summed(grouping: ValueGrouping | None) -> list[Cell]:
         cells = []
         for label, rows in grouping.cells() if grouping else ():
             weight = sample.weight[rows]

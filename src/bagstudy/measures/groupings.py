@@ -37,7 +37,7 @@ def settle(groupings: list[Grouping]) -> None:
                 groupings[at].admitted = disclosure.admit(at, offer)
 
 
-class Cells(Grouping):
+class ValueGrouping(Grouping):
     """Of some of the table's rows, by a value that each of those has."""
 
     def __init__(self, size: int, rows: np.ndarray, codes: np.ndarray) -> None:
@@ -50,7 +50,7 @@ class Cells(Grouping):
         """Each cell that may be shown: its label, and its places among the rows described."""
 
 
-class Bands(Cells):
+class Bands(ValueGrouping):
     """Up to ten bands of about equal size, and one for missing values. Equal values share a band."""
 
     def __init__(self, size: int, rows: np.ndarray, values: np.ndarray, bands: int = BANDS) -> None:
@@ -101,7 +101,7 @@ class Bands(Cells):
         return 3 + (max(0, int(np.log10(size / spread))) if spread > 0 and size > 0 else 3)
 
 
-class Levels(Cells):
+class Levels(ValueGrouping):
     """The most frequent levels, each apart, and all others together."""
 
     def __init__(self, size: int, rows: np.ndarray, values: np.ndarray, labels: list[str]) -> None:

@@ -10,7 +10,7 @@ import polars as pl
 from bagstudy.documents.bootstrap import Bootstrap
 from bagstudy.documents.claims import detra_claims, slides_claims, theory_claims, verdicts
 from bagstudy.documents.claims.statements import STATEMENTS
-from bagstudy.documents.claims.verdicts import Check, Comparison, Verdict
+from bagstudy.documents.claims.verdicts import Check, ClaimVerdict, Comparison
 from bagstudy.documents.parts import documents_of
 from bagstudy.documents.theory import Theory
 from bagstudy.measures.case import SimulatedCase
@@ -96,7 +96,7 @@ def _numbers(comparison: Comparison, count: int) -> tuple[float, float, float, f
     return difference.value, difference.se, *difference.interval(count), comparison.margin, comparison.label
 
 
-def _account(check: Check, count: int, verdict: Verdict, worst: Comparison) -> str:
+def _account(check: Check, count: int, verdict: ClaimVerdict, worst: Comparison) -> str:
     """Where a claim fails or stays open, by how much, and what the evidence says about why."""
     if verdict == "reproduced":
         return ""

@@ -8,7 +8,7 @@ from bagstudy.measures.estimate import Estimate
 MARGIN = 0.05  # two quantities of trees are equal within this share of the single model's value
 
 Kind = Literal["direction", "equality", "sometimes"]
-Verdict = Literal["reproduced", "contradicted", "inconclusive"]
+ClaimVerdict = Literal["reproduced", "contradicted", "inconclusive"]
 
 
 class Comparison(NamedTuple):
@@ -34,7 +34,7 @@ class Check(NamedTuple):
     extension: bool = False  # a case of our own, beyond what the document asserts
 
 
-def outcome(kind: Kind, comparison: Comparison, count: int) -> Verdict:
+def outcome(kind: Kind, comparison: Comparison, count: int) -> ClaimVerdict:
     """`count` is the number of comparisons in the whole claim; their intervals hold together at 95%."""
     low, high = comparison.difference.interval(count)
     if kind == "equality":
@@ -45,7 +45,7 @@ def outcome(kind: Kind, comparison: Comparison, count: int) -> Verdict:
     return "reproduced" if inside else "contradicted" if outside else "inconclusive"
 
 
-def combined(kind: Kind, outcomes: list[Verdict]) -> Verdict:
+def combined(kind: Kind, outcomes: list[ClaimVerdict]) -> ClaimVerdict:
     """One clear case carries a claim of "sometimes"; one clear failure sinks any other."""
     one, every = ("reproduced", "contradicted") if kind == "sometimes" else ("contradicted", "reproduced")
     if one in outcomes:
@@ -53,11 +53,11 @@ def combined(kind: Kind, outcomes: list[Verdict]) -> Verdict:
     return every if set(outcomes) == {every} else "inconclusive"  # type: ignore[return-value]
 
 
-def verdict(check: Check, count: int) -> Verdict:
+def verdict(check: Check, count: int) -> ClaimVerdict:
     return combined(check.kind, [found for _, found in _weighed(check, count)])
 
 
-def _weighed(check: Check, count: int) -> list[tuple[Comparison, Verdict]]:
+def _weighed(check: Check, count: int) -> list[tuple[Comparison, ClaimVerdict]]:
     outcomes = [(comparison, outcome(check.kind, comparison, count)) for comparison in check.comparisons]
     return [(c, found) for c, found in outcomes if not c.step or found == "contradicted"]
 

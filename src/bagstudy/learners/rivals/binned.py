@@ -10,7 +10,7 @@ _MOST_LEVELS = 64
 _CREDIBILITY = 10.0  # the weight at which a level's own mean counts for half
 
 
-class Binned:
+class BinnedFeatures:
     """Numbers become the ranks of their bins, and a category with many levels first becomes numbers.
 
     Those are its levels' credibility-weighted mean responses, or shares of each class. For a training row

@@ -6,7 +6,7 @@ import numpy as np
 
 from bagstudy.families import Family
 from bagstudy.learners.rivals import inner_folds
-from bagstudy.learners.rivals.binned import Binned
+from bagstudy.learners.rivals.binned import BinnedFeatures
 from bagstudy.learners.rivals.unitless import Predict, without_units
 from bagstudy.sources.samples import Sample
 
@@ -19,7 +19,7 @@ _ENOUGH_HELD_OUT = 2_000
 def fit(family: Family, train: Sample, levels: np.ndarray, seed: int) -> Predict:
     """Choose the number of rounds on inner folds, and fit all the rows for that many."""
     fold = inner_folds.deal(train, seed)
-    binned = Binned(family, train, levels, fold)
+    binned = BinnedFeatures(family, train, levels, fold)
     settings = _TREES | {
         "min_samples_leaf": min(max(train.size // 10, 1), 20),
         "categorical_features": binned.is_category,

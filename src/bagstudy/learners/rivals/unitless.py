@@ -10,7 +10,7 @@ from bagstudy.families import Family
 from bagstudy.sources.samples import Sample
 
 Predict = Callable[[np.ndarray], np.ndarray]
-Fit = Callable[[Family, Sample, np.ndarray, int], Predict]
+FitFunction = Callable[[Family, Sample, np.ndarray, int], Predict]
 
 _MOST_RELATIVITY = 1e12  # keeps a logarithmic link from reaching 0 or infinity
 
@@ -21,7 +21,7 @@ def rounded(values: np.ndarray) -> np.ndarray:
     return np.ldexp(mantissa.astype(np.float32).astype(float), exponent)
 
 
-def without_units(fit: Fit) -> Fit:
+def without_units(fit: FitFunction) -> FitFunction:
     """Give `fit` responses that vary, on the family's scale, and put its predictions back in their unit."""
 
     @wraps(fit)
