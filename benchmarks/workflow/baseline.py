@@ -1,15 +1,18 @@
 """The CPU time that scikit-learn's trees would need for a study's fits alone, from a sample of them."""
 
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
-from bagstudy.bagging import Job
+from bagstudy.bagging import Resample
+from bagstudy.learners.learner import Job
 from bagstudy.sources.samples import Sample
 
 CRITERIA = {"normal": "squared_error", "poisson": "poisson"}
+LIMITS = ("max_depth", "max_leaf_nodes", "min_samples_split", "min_samples_leaf")
 SAMPLED_SECONDS = 0.3
 
 
@@ -20,15 +23,18 @@ def seconds_per_training_set(job: Job, train: Sample) -> float:
         train = train.take(np.repeat(np.arange(len(train.y)), train.copies))._replace(copies=None)
     rows, rng = len(train.y), np.random.default_rng(0)
     total = _seconds(job, train, lambda: np.ones(rows))
-    for way in job.resamples:
-        draw = lambda way=way: np.bincount(rng.choice(rows, way.size(rows), way.replace), minlength=rows)  # noqa: E731
-        total += job.trees * _seconds(job, train, draw)
+
+    def draw(resample: Resample) -> np.ndarray:
+        return np.bincount(rng.choice(rows, resample.size(rows), resample.replace), minlength=rows)
+
+    for resample in job.bagging.resamples:
+        total += job.bagging.trees * _seconds(job, train, partial(draw, resample))
     return total
 
 
 def _seconds(job: Job, train: Sample, draw: Any) -> float:
-    limits = {key: value for key, value in job.settings.items() if key not in ("cp", "shrink")}
-    tree = DecisionTreeRegressor(criterion=CRITERIA[job.problem.family], **limits)
+    limits = {key: getattr(job.learner.compiled, key) for key in LIMITS}
+    tree = DecisionTreeRegressor(criterion=CRITERIA[job.learner.family.name], **limits)
     x, spent, fits = train.x.astype(np.float32), 0.0, 0
     while spent < SAMPLED_SECONDS or fits < 2:
         weight = draw() * train.weight

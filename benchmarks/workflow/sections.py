@@ -16,7 +16,6 @@ from bagstudy.documents.theory import FUNCTIONALS
 from bagstudy.functionals import Functional
 from bagstudy.pipeline import layout
 from bagstudy.pipeline.plan import Plan
-from bagstudy.sources.populations.population import Population
 from bagstudy.starter import made_up_portfolio
 
 FIRST_STUDY = {"first": shipped("examples/scenario")}
@@ -24,7 +23,7 @@ FIRST_STUDY = {"first": shipped("examples/scenario")}
 
 def _plan(folder: Path, names: list[str]) -> Plan:
     with chdir(folder):
-        return Plan({"studies": [f"{name}.yaml" for name in names], "seed": 2020}, Path(), lambda: 2)
+        return Plan({"studies": [f"{name}.yaml" for name in names], "seed": 2020}, lambda: 2)
 
 
 def _header(*columns: str) -> str:
@@ -41,9 +40,10 @@ def default_run() -> Iterator[str]:
         one = run(folder, studies, "--cores", "1")
     theirs = 0.0
     for key, study in plan.owner.items():
-        if (job := plan.cost(key).job).own_tree:
-            train, _ = Population(job.problem).draw(job.problem.train_size, np.random.default_rng(0))
-            theirs += study.units * seconds_per_training_set(job, train)
+        if (job := plan.cost(key).job).learner.compiled:
+            source = study.rows[study.fits[key].rows]
+            train, _ = source.population().draw(source.train_size, np.random.default_rng(0))
+            theirs += source.units * seconds_per_training_set(job, train)
     yield from _by_rule(two)
     yield f"\nscikit-learn's fits alone: {theirs:,.0f} s of CPU, {theirs / two.cpu:.0f} × the whole run."
     yield (
@@ -137,11 +137,13 @@ def french() -> Iterator[str]:
     study["data"]["path"] = str(Path(os.environ["BAGSTUDY_DATA"], study["data"]["path"]).resolve())
     with scratch() as folder:
         used, plan = run(folder, {"french": study}), _plan(folder, ["french"])
-        table = storage.load(folder / layout.TABLES / next(iter(plan.tables)))
-    job = plan.cost(next(iter(plan.owner))).job
-    theirs = plan.studies["french"].units * seconds_per_training_set(
-        job, table.sample.take(np.flatnonzero(table.fold))
-    )
+        (planned,) = plan.studies.values()
+        with chdir(folder):
+            partition = storage.load(layout.TABLES / next(iter(planned.rows)))
+            train = partition.split(partition.reported[0]).train
+    jobs = [spec.job for spec in planned.fits.values() if spec.job.learner.compiled]
+    folds = sum(split.purpose == "main" for split in partition.folds)
+    theirs = folds * sum(seconds_per_training_set(job, train) for job in jobs)
     yield (
         f"The whole run: {used.cpu:.0f} s of CPU and {used.seconds:.0f} s by the clock; no job above "
         f"{used.jobs['megabytes'].max():,.0f} MB."

@@ -7,47 +7,16 @@ from running import plan, run_case, run_steps, write_study
 from sklearn.linear_model import LinearRegression, PoissonRegressor
 from sklearn.metrics import mean_poisson_deviance
 from sklearn.tree import DecisionTreeClassifier
+from tables import CLAIMS, NO_RIVALS, NUMBERS, PORTFOLIO, noise, study, with_predictions
 
 from bagstudy.averaging import growing_bag
 from bagstudy.errors import StudyError
 from bagstudy.learners.indicators import Indicators
-from bagstudy.measures.diagnostics import gini
+from bagstudy.measures.answer import answer
+from bagstudy.measures.balance import gini
 from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, Model
 from bagstudy.pipeline import layout
-from bagstudy.report import advice
 from bagstudy.sources.samples import Sample
-from bagstudy.starter import made_up_portfolio
-
-PORTFOLIO = pl.read_csv(made_up_portfolio(4000))
-CLAIMS = {
-    "family": "poisson",
-    "response": "claims",
-    "exposure": "exposure",
-    "features": ["age", "power", "region"],
-}
-NUMBERS = {"family": "normal", "response": "y", "features": ["x", "z"]}
-
-
-def study(table, data, **keys):
-    table.write_parquet("table.parquet")
-    return {
-        "data": data | {"path": "table.parquet"},
-        "learners": {"tree": {"max_depth": 3}},
-        "bagging": {"trees": 10},
-    } | keys
-
-
-def with_predictions(table):
-    predictions = pl.read_parquet("results/study/predictions.parquet")
-    return (
-        table.with_row_index("row", 1)
-        .cast({"row": pl.Int64})
-        .join(predictions, on="row", how="left", maintain_order="left")
-    )
-
-
-def noise(rows, seed=0):
-    return pl.DataFrame(np.random.default_rng(seed).normal(size=(rows, 3)), schema=["x", "z", "y"])
 
 
 def test_errors_and_their_standard_errors_follow_from_the_predictions(folder):
@@ -87,6 +56,7 @@ def test_baselines_and_estimators_get_weights_and_encoded_categories(folder):
             learners=learners,
             validation={"holdout": "fuel = 'diesel'"},
             bagging={"trees": 2},
+            rivals=NO_RIVALS | {"glm": True},
         )
     )
     rows = with_predictions(PORTFOLIO)
@@ -107,11 +77,10 @@ def test_baselines_and_estimators_get_weights_and_encoded_categories(folder):
         assert test[column].to_numpy() == pytest.approx(model.predict(x[held]), rel=tolerance)
 
 
-def test_sparse_and_dense_encodings_agree():
+def test_levels_and_missing_numbers_get_indicators():
     x = np.array([[1.0, 2], [np.nan, 0], [3, np.nan]])
-    encoder = Indicators(x, np.array([0, 3]), fill=True, standardise=False)
     expected = [[1, 0, 0, 0, 1], [2, 1, 1, 0, 0], [3, 0, 0, 0, 0]]
-    assert encoder.dense(x).tolist() == encoder.sparse(x).toarray().tolist() == expected
+    assert Indicators(x, np.array([0, 3]), fill=True).encode(x).tolist() == expected
 
 
 def test_an_estimator_that_takes_no_weights_is_refused_where_there_is_exposure(folder):
@@ -137,8 +106,7 @@ def test_pure_noise_shows_no_gain(folder, seed):
     case = run_case(
         study(noise(500, seed), NUMBERS, learners=learners, bagging={"trees": 20, "matched_g": [1, 9]})
     )
-    assert advice.headline(case).startswith("No clear gain")
-    assert "no number" in dict(advice.choices(case))["Trees that are enough"]
+    assert (answer(case).verdict.word, answer(case).enough) == ("unclear", None)
 
 
 def test_a_smooth_signal_shows_a_gain(folder):
@@ -151,9 +119,9 @@ def test_a_smooth_signal_shows_a_gain(folder):
             bagging={"trees": 30},
         )
     )
-    assert advice.headline(case) == "Bagging helps on this table."
-    assert {pick.single.learner for pick in case.choices} == {"deep"}
-    assert case.get(CHOSEN_BAG, "refit_shift").value < case.get(CHOSEN_SINGLE, "refit_shift").value
+    assert answer(case).verdict.word == "helps"
+    assert {choice.model.learner for choice in case.choices} == {"deep"}
+    assert case.get(CHOSEN_BAG, "variance").value < case.get(CHOSEN_SINGLE, "variance").value
 
 
 def test_held_out_responses_have_no_say_in_any_prediction_or_choice(folder):
@@ -173,7 +141,9 @@ def test_held_out_responses_have_no_say_in_any_prediction_or_choice(folder):
 @pytest.mark.parametrize(("group", "leaks"), [("id", False), (["x", "z"], False), ([], True)])
 def test_repeated_noise_shows_no_skill_once_its_groups_are_named(folder, group, leaks):
     table = pl.concat([noise(150).with_row_index("id")] * 4)
-    case = run_case(study(table, NUMBERS, learners={"deep": {}}, validation={"group": group}))
+    case = run_case(
+        study(table, NUMBERS, learners={"deep": {}}, validation={"group": group, "copies": "apart"})
+    )
     constant = case.get(CONSTANT, "validation_error").value
     for measure in ("validation_error", "out_of_bag_error"):
         assert (case.get(case.bag(), measure).value < constant) == leaks
@@ -190,7 +160,7 @@ def test_rows_never_out_of_bag_are_counted_and_not_predicted_as_zero(folder):
 
 def test_a_portfolio_with_one_claim_gives_finite_errors(folder):
     table = PORTFOLIO.head(60).with_columns(claims=(pl.int_range(60) == 7).cast(pl.Int64))
-    case = run_steps({"study": study(table, CLAIMS)}, report=True)["study"][0]
+    case = run_steps({"study": study(table, CLAIMS, rivals={})}, report=True)["study"][0]
     assert all(np.isfinite(e.value) for (_, name), e in case.measures.items() if name.endswith("_error"))
     assert "were zero or less" in layout.REPORT.read_text(encoding="utf-8")
 

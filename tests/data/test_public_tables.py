@@ -2,10 +2,11 @@
 
 import pytest
 from running import run_case, run_steps
+from tables import NO_RIVALS
 
 from bagstudy.errors import StudyError
+from bagstudy.measures.answer import answer
 from bagstudy.measures.models import CONSTANT
-from bagstudy.report import advice
 
 # From R's rpart: depth, leaf, split and cp; then the mean Poisson deviance × 100 on the two samples.
 FRENCH = [
@@ -44,7 +45,8 @@ def test_the_french_table_comes_out_to_the_last_digit(folder, public_tables):
     case = run_case(
         {
             "data": data,
-            "validation": {"holdout": "Sample = 'test'"},
+            "validation": {"holdout": "Sample = 'test'", "folds": 2, "repeats": 1},
+            "rivals": NO_RIVALS,
             "learners": learners,
             "bagging": {"trees": 1},
         }
@@ -122,7 +124,9 @@ def test_a_public_table_runs_as_it_is(folder, public_tables, file, data, rows):
         "data": data | {"path": str(public_tables / file)},
         "learners": {"tree": {"max_depth": 3, "min_samples_leaf": 20}},
         "bagging": {"trees": 10},
+        "validation": {"repeats": 1},
+        "rivals": NO_RIVALS,
     }
     case = run_steps({"public": study})["public"][0]
     assert case.train_size == rows
-    assert "lower than a constant's" in " ".join(advice.sizes(case))
+    assert answer(case).of("bag").gain.value > 0

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from tables import levels
 
 from bagstudy.errors import StudyError
 from bagstudy.sources.reading.coding import read_dataset
@@ -32,7 +33,7 @@ def test_the_rows_are_those_of_the_clean_table(name):
     np.testing.assert_array_equal(table.held_out, clean.held_out)
     np.testing.assert_array_equal(table.sample.x[:, :2], clean.sample.x[:, :2])
     pairs = set(zip(table.sample.x[:, 2], clean.sample.x[:, 2], strict=True))  # zones may have other names
-    assert len(pairs) == len(table.levels["zone"]) == len(clean.levels["zone"])
+    assert len(pairs) == len(levels(table)["zone"]) == len(levels(clean)["zone"])
 
 
 @pytest.mark.parametrize(("name", "message"), REFUSED.items())

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 import pytest
 import xlsxwriter
+from tables import levels
 
 from bagstudy.errors import StudyError
 from bagstudy.sources.reading.coding import read_dataset
@@ -54,7 +55,7 @@ def assert_clean(table):
     assert table.sample.exposure[order].tolist() == CLEAN["years"].to_list()
     np.testing.assert_allclose((table.sample.y * table.sample.exposure)[order], CLEAN["claims"])
     np.testing.assert_array_equal(table.sample.x[order, :2], CLEAN.select("sum insured", "age").to_numpy())
-    assert [table.levels["région"][int(code)] for code in table.sample.x[order, 2]] == CLEAN[
+    assert [levels(table)["région"][int(code)] for code in table.sample.x[order, 2]] == CLEAN[
         "région"
     ].to_list()
 
@@ -230,7 +231,7 @@ def test_clip_where_holdout_and_numeric_categories(folder):
     )
     kept = CLEAN.filter(pl.col("age") >= 30)
     assert table.sample.exposure.sum() == pytest.approx(kept["years"].clip(None, 0.5).sum())
-    assert table.levels["age"] == [str(age) for age in sorted(set(kept["age"]))]
+    assert levels(table)["age"] == [str(age) for age in sorted(set(kept["age"]))]
     assert table.held_out.sum() == (kept["sum insured"] > 2e6).sum()
 
 
@@ -248,7 +249,7 @@ def sums(rows):
 def test_lines_that_are_no_rows_are_counted(folder):
     content = "Motor\n\n" + with_line(9, "").replace(LINES[20], LINES[0] + LINES[20]) + ",,,,\nEnd\nof file\n"
     table = read(saved(content))
-    assert table.counts == (60, 0, 0, 0, 2, 2, 3)
+    assert table.counts == (60, 0, 0, 2, 2, 3)
     assert table.rows.tolist() == [*range(1, 20), *range(21, 62)]
 
 
@@ -462,9 +463,9 @@ def test_a_condition_that_would_miss_its_rows_is_refused(folder, where, message)
 def test_codes_are_never_numbers(folder, kind):
     path = written(TYPED, kind)
     table = read(path, {"group": "Policy"}, features=["zone", "post"], categorical=["zone", "post"])
-    assert table.levels == {"zone": ["1", "2", "3", "10"], "post": ["01234", "1234", "75001"]}
+    assert levels(table) == {"zone": ["1", "2", "3", "10"], "post": ["01234", "1234", "75001"]}
     assert table.sample.groups.tolist() == [number // 15 for number in range(60)]
-    assert read(path, family="categorical", response="post", exposure=None).classes == table.levels["post"]
+    assert read(path, family="categorical", response="post", exposure=None).classes == levels(table)["post"]
     with pytest.raises(StudyError, match=r"both '01234' and '1234'.*data\.categorical"):
         read(path, features=["post"])
 

@@ -8,6 +8,7 @@ import random
 import numpy as np
 import pytest
 import xlsxwriter
+from tables import levels
 
 from bagstudy.sources.reading.coding import read_dataset
 from bagstudy.study.load import validate
@@ -79,5 +80,5 @@ def test_a_table_reads_back(tmp_path, write, seed):
     table = read_dataset(validate({"data": keys | {"path": str(path)}}).data, path)
     assert table.sample.y.tolist() == columns["cost"]
     np.testing.assert_array_equal(table.sample.x[:, 0], np.array(columns["sum insured"], dtype=float))
-    assert [table.levels["zone"][int(code)] for code in table.sample.x[:, 1]] == columns["zone"]
+    assert [levels(table)["zone"][int(code)] for code in table.sample.x[:, 1]] == columns["zone"]
     assert table.counts[-3:] == (len(titles), len(footers), blanks + top)

@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
+from bagstudy.documents import theory
 from bagstudy.functionals import Functional
-from bagstudy.measures import theory
 
 LOPSIDED = Functional(np.sin, lambda x, y: x * np.exp(y), lambda x, y, z: x**2 * np.cos(y) * (z + 2) + y)
 
