@@ -33,3 +33,27 @@ class Broken(RegressorMixin, BaseEstimator):
 
     def predict(self, x):
         return x[:, 0]
+
+
+class Tidy(RegressorMixin, BaseEstimator):
+    """A line through the origin, in the first feature."""
+
+    def fit(self, x, y):
+        self.slope_ = x[:, 0] @ y / (x[:, 0] @ x[:, 0])
+        return self
+
+    def predict(self, x):
+        return self.slope_ * x[:, 0]
+
+
+class Messy(Tidy):
+    """The same, but it overwrites every array that it is given."""
+
+    def fit(self, x, y):
+        super().fit(x, y)
+        x[:], y[:] = 1, 2
+        return self
+
+    def predict(self, x):
+        x *= self.slope_
+        return x[:, 0]

@@ -19,6 +19,8 @@ from bagstudy.starter import made_up_portfolio
 
 TITLE = "</script><b>{{ x }}"
 NAME = "=1+1 \"<img src=x>' \\ $(touch a) ../{b}"
+BUILT_IN = ["constructor", "__proto__", "toString"]  # every JavaScript object has these
+FORMULAS = ["a;=1+1", "＝1", "b\t@A1"]
 SMALL = {"replicates": 5, "infinite_size": 2000}
 
 
@@ -33,10 +35,11 @@ def run(tmp_path_factory):
         "title": TITLE,
         "features": {NAME: {"levels": [NAME, TITLE]}},
         "scenarios": {NAME: {"family": "gamma", "shape": 2, "mean": 1}},
-        "learners": {NAME: {"max_depth": 1}},
+        "learners": {name: {"max_depth": 1} for name in (NAME, *BUILT_IN[:2], *FORMULAS[:2])},
     }
     table = pl.read_csv(made_up_portfolio(2000)).with_columns(
-        pl.col("region").replace({"city": NAME, "town": TITLE})
+        pl.col("region").replace({"city": NAME, "town": TITLE}),
+        constructor=pl.Series(BUILT_IN + FORMULAS).gather(pl.int_range(2000, eager=True) % 6),
     )
     table.rename({"age": NAME}).write_csv(folder / "table.csv")
     data = {
@@ -44,11 +47,13 @@ def run(tmp_path_factory):
         "family": "poisson",
         "response": "claims",
         "exposure": "exposure",
-        "features": [NAME, "region"],
+        "features": [NAME, "region", "constructor"],
     }
     studies["table"] = {
         "data": data,
-        "learners": {TITLE: {"max_depth": 3}},
+        "learners": {TITLE: {"max_depth": 3}, "constructor": {"max_depth": 1}},
+        "validation": {"repeats": 1},
+        "rivals": {"gam": False, "boosting": False, "toString": {"column": "power"}},
         "bagging": {"trees": 5, "matched_g": [1]},
     }
     with pytest.MonkeyPatch.context() as patch:
@@ -128,6 +133,17 @@ def test_users_text_shows_as_typed(page):
     assert any(NAME in text for text in page.locator("#study-table svg text").all_text_contents())
 
 
+def test_levels_with_the_names_of_javascripts_own_are_drawn(page):
+    figure = page.locator("#table-features")
+    assert set(BUILT_IN) <= {text.strip("\u200b") for text in figure.locator("svg text").all_text_contents()}
+    heights = figure.locator("svg .role-axis-label text").evaluate_all(
+        "(all, names) => all.filter(t => names.some(n => t.textContent.includes(n)))"
+        ".map(t => t.getAttribute('transform'))",
+        BUILT_IN,
+    )
+    assert len(set(heights)) == len(BUILT_IN)
+
+
 def test_every_link_leads_somewhere(page):
     assert (
         page.eval_on_selector_all(
@@ -169,16 +185,17 @@ def test_charts_are_valid_vega_lite(run):
         alt.ConcatChart.validate(json.loads(json.dumps(figure.spec)))
 
 
-def test_no_text_becomes_a_spreadsheet_formula(run):
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_text_becomes_a_spreadsheet_formula(run, separator):
     files = [*run.glob("results/*/*.csv"), *run.glob("reports/figures/*.csv")]
     cells = {
         cell
         for path in files
-        for row in csv.reader(path.read_text(encoding="utf-8").splitlines())
+        for row in csv.reader(path.read_text(encoding="utf-8").splitlines(), delimiter=separator)
         for cell in row
     }
-    assert f"'{NAME}" in cells
-    assert not [cell for cell in cells if cell.startswith(("=", "@", "+"))]
+    assert {f"'{NAME}", "a;'=1+1", "'＝1"} <= cells or separator != ","
+    assert not [cell for cell in cells if cell.startswith(("=", "@", "+", "＝"))]
 
 
 def test_a_run_without_a_study_leaves_its_claims_out(folder):

@@ -199,3 +199,24 @@ def test_differences_of_estimates_are_paired():
     assert apart.interval() == pytest.approx(
         tuple(stats.ttest_ind(b, a[:9], equal_var=False).confidence_interval())
     )
+
+
+def test_floors_of_standard_errors_add():
+    shared = Estimate(1, {"replicates": np.array([0.001, -0.001])})
+    assert (shared.at_least(3, "one") - shared.at_least(4, "other")).se == pytest.approx(5)
+
+
+def test_the_floors_of_two_biases_add_in_their_difference(folder):
+    """These models are unbiased, and their errors independent. So a difference has both errors' noise."""
+    learners = {"noise": {"estimator": "known_learners.Noise"}}
+    nothing = {"nothing": {"family": "normal", "sd": 1, "mean": 0}}
+    floored = 0
+    for seed in range(6):
+        case = run_case(LINE | {"scenarios": nothing, "learners": learners, "replicates": 20}, seed)
+        single, bag = (case.get(model, "squared_bias") for model in (case.single(), case.bag()))
+        floors = [
+            sum(shares @ shares for name, shares in e.noise.items() if "floor" in name) for e in (single, bag)
+        ]
+        floored += all(floors)
+        assert case.get(case.bag(), "squared_bias_vs_single").se ** 2 >= sum(floors) * (1 - 1e-12)
+    assert floored

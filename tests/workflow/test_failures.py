@@ -84,6 +84,14 @@ def test_a_failed_jobs_cause_is_on_the_screen(folder):
     assert not estimates_path("broken").exists()
 
 
+def test_a_users_file_in_the_way_stops_the_run_before_any_job(folder):
+    layout.RESULTS.mkdir()
+    layout.CLAIMS.write_text("mine")
+    output = bagstudy("run", write_study("line", LINE), "--cores", 1, "--forceall", fails=True)
+    assert output.startswith("Error: this run would have to replace results/claims.csv")
+    assert [path.read_text() for path in layout.RESULTS.iterdir()] == ["mine"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

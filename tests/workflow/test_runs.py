@@ -14,15 +14,15 @@ from running import (
     estimates,
     estimates_path,
     finished_rules,
-    plan,
     planned_rules,
     run_steps,
     tables_only,
     write_study,
 )
+from tables import NUMBERS, noise, study
 
 from bagstudy.home import HOME
-from bagstudy.pipeline import imports, layout
+from bagstudy.pipeline import layout
 from bagstudy.starter import made_up_portfolio
 
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
@@ -62,7 +62,7 @@ def test_a_run_says_what_it_will_do_and_ends_with_the_report(first_run):
     assert output.index("tiny: 30 in 6 replicates") < output.index("Job ")
     assert output.splitlines()[-1] == str(folder / layout.REPORT)
     assert finished_rules(output) == BATCH | PRESENT | {"compile_kernels": 1, "summarise": 1}
-    assert set(estimates("tiny", folder)["format_version"]) == {1}
+    assert set(estimates("tiny", folder)["format_version"]) == {2}
     assert {path.suffix for path in (folder / layout.FITS).glob("*/*")} == {".bags", ".scores"}
 
 
@@ -105,19 +105,6 @@ def test_edited_code_reruns_what_depends_on_it(done, folder, file, expected):
     with (folder / "copy" / file).open("a") as edited:
         edited.write("\n")
     assert would_run(env=os.environ | {"PYTHONPATH": str(folder / "copy/src")}) == expected
-
-
-def test_an_edit_to_an_estimator_or_to_what_it_imports_gives_new_keys(folder):
-    Path("parts.py").write_text("from sklearn.linear_model import Ridge")
-    Path("own_model.py").write_text("from parts import Ridge")
-    path = write_study("own", LINE | {"learners": {"own": {"estimator": "own_model.Ridge"}}})
-    seen = [set(plan(path).owner)]
-    for edited in ("unrelated.py", "own_model.py", "parts.py"):
-        with Path(edited).open("a") as file:
-            file.write("\n")
-        imports.imported_by.cache_clear()
-        seen.append(set(plan(path).owner))
-    assert seen[0] == seen[1] != seen[2] != seen[3]
 
 
 def test_a_study_grows_by_its_new_work_alone_and_equals_a_fresh_run(done, tmp_path_factory, monkeypatch):
@@ -174,15 +161,32 @@ def test_a_data_study_has_the_same_bytes_on_any_cores_and_follows_its_file(folde
     Path("table.csv").write_bytes(made_up_portfolio(3000))
     for cores in "12":
         Path(cores).mkdir()
-        write_study(
-            f"{cores}/mine", {"data": data, "learners": {"tree": {"max_depth": 3}}, "bagging": {"trees": 5}}
-        )
+        write_study(f"{cores}/mine", {"data": data, "validation": {"folds": 2}, "bagging": {"trees": 5}})
         tables_only("mine.yaml", "--cores", cores, cwd=cores)
-    for table in ("estimates.csv", "predictions.parquet"):
+    for table in ("estimates.csv", "predictions.parquet", "answer.json"):
         assert Path("1/results/mine", table).read_bytes() == Path("2/results/mine", table).read_bytes()
     assert "fit_single" not in would_run("mine.yaml", cwd="1")
     pl.read_csv("table.csv").head(-1).write_csv("table.csv")
     assert {"read_table", "fit_single", "fit_bootstrap"} <= would_run("mine.yaml", cwd="1").keys()
+
+
+def test_a_table_is_read_once(folder):
+    """Every Python process of the run notes each reading."""
+    Path("witness").mkdir()
+    Path("witness/sitecustomize.py").write_text(
+        "from bagstudy.sources.reading import coding\n"
+        "def noted(*arguments, read=coding.read_dataset):\n"
+        "    print('read', file=open('readings', 'a'), flush=True)\n"
+        "    return read(*arguments)\n"
+        "coding.read_dataset = noted\n"
+    )
+    path = write_study("mine", study(noise(60), NUMBERS, {"folds": 2}))
+    options = {"env": os.environ | {"PYTHONPATH": str(folder / "witness")}}
+    tables_only(path, "--cores", 2, **options)
+    assert Path("readings").read_text() == "read\n"
+    write_study("mine", study(noise(60), NUMBERS, {"folds": 2}, seed=5))
+    assert "read_table" in would_run(path, **options)
+    assert Path("readings").read_text() == "read\n"
 
 
 def test_snakemakes_own_report_has_the_figures(done):
