@@ -1,6 +1,8 @@
 """A fit is redone when any code behind a user's estimator changes, and only then."""
 
 import sys
+from importlib.machinery import PathFinder
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -36,13 +38,13 @@ def own(estimator="model.Ridge", **params):
 
 def fit_keys(path):
     """As a new process would find them."""
-    for cached in (imports.imported_by, imports._find, imports._libraries):
+    for cached in (imports.imported_by, imports._find):
         cached.cache_clear()
     sys.path_importer_cache.clear()
     return set(plan(path).owner)
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def forget_libraries():
     yield
     imports._libraries.cache_clear()
@@ -77,11 +79,25 @@ def test_an_edit_to_a_helper_gives_new_keys(folder, place, model, others):
     for name, text in files.items():
         put(Path(place, name), f"{text}\n# edited")
         seen.append(fit_keys(path))
-    assert [old != new for old, new in zip(seen, seen[1:], strict=False)] == [
+    assert [old != new for old, new in pairwise(seen)] == [
         False,
         True,
         *[True] * len(others),
     ]
+
+
+def test_an_edit_to_a_package_that_is_installed_as_editable_gives_new_keys(folder, monkeypatch):
+    """Setuptools finds such a package by a hook, and not along sys.path."""
+
+    class Hook:
+        def find_spec(self, name, *_):
+            return PathFinder.find_spec(name, [str(folder / "checkout")]) if name == "theirs" else None
+
+    monkeypatch.setattr(sys, "meta_path", [*sys.meta_path, Hook()])
+    put("checkout/theirs/__init__.py", RIDGE)
+    before = fit_keys(path := write_study("own", own("theirs.Ridge")))
+    put("checkout/theirs/__init__.py", RIDGE + "# edited")
+    assert fit_keys(path) != before
 
 
 def test_an_edit_to_an_estimator_inside_another_gives_new_keys(folder):
@@ -96,8 +112,11 @@ def test_an_edit_to_an_estimator_inside_another_gives_new_keys(folder):
 
 @pytest.mark.parametrize("estimator", ["model.Ridge", "wrapped.Ridge"])
 @pytest.mark.parametrize(("upgraded", "refits"), [("wrapped", True), ("required", True), ("extra", False)])
-def test_an_upgraded_library_gives_new_keys(folder, monkeypatch, estimator, upgraded, refits):
+def test_an_upgraded_library_gives_new_keys(
+    folder, monkeypatch, forget_libraries, estimator, upgraded, refits
+):
     def install(name, version, more=""):
+        imports._libraries.cache_clear()
         put(f"site-packages/{name}/__init__.py", RIDGE)
         put(f"site-packages/{name}.dist-info/RECORD", f"{name}/__init__.py,,")
         put(

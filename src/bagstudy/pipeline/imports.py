@@ -4,11 +4,13 @@ import ast
 import importlib.metadata
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import NamedTuple
+
+from bagstudy.learners.user_modules import LIBRARY_FOLDERS
 
 _NAMED_IN_A_CALL = re.compile(rb"""(?:import_module|__import__|runner\.run)\(\s*["']([\w.]+)["']""")
 _REQUIREMENT = re.compile(r"^Requires-Dist: ([\w.-]+)(?!.*\bextra ==)", re.MULTILINE)
@@ -19,27 +21,37 @@ class Imports(NamedTuple):
     libraries: list[str]  # each with its version
 
 
-def closure(modules: Iterable[str], search: Sequence[str]) -> Imports:
+def closure(
+    modules: Iterable[str], search: Sequence[str], loaded: Mapping[str, Path] | None = None
+) -> Imports:
     """Follow every import statement, also those inside functions, without running any of them.
 
     A module in `search` that no installed library provides is followed as source. Of a library, only the
-    version is taken, with those of the libraries that it requires.
+    version is taken, with those of the libraries that it requires. `loaded` are modules that were seen to be
+    imported, which may stand where no search would find them.
     """
-    files: dict[str, Path] = {}
+    files = {name: path for name, path in (loaded or {}).items() if path.is_file()}
     installed, seen, waiting = set(), set(), list(modules)
+    for name, path in files.items():
+        waiting += imported_by(path, name if path.stem == "__init__" else name.rpartition(".")[0])
     while waiting:
-        if (name := waiting.pop()) in seen or not name:
+        if (name := waiting.pop()) in seen or not name or name.partition(".")[0] in sys.stdlib_module_names:
             continue
         seen.add(name)
         top, spec = name.partition(".")[0], _find(name, tuple(search))
-        if top != "bagstudy" and (spec is None or {"site-packages", "dist-packages"} & _folders(spec)):
+        if top != "bagstudy" and (spec is None or LIBRARY_FOLDERS & _folders(spec)):
             installed.add(top)
         elif spec:
             waiting.append(name.rpartition(".")[0])  # importing a module runs its package first
             if spec.origin:
-                files[name] = Path(spec.origin)
-                waiting += imported_by(files[name], spec.parent or "")
-    return Imports(dict(sorted(files.items())), _versions(installed - sys.stdlib_module_names))
+                waiting += imported_by(files.setdefault(name, Path(spec.origin)), spec.parent or "")
+    return Imports(dict(sorted(files.items())), _versions(installed))
+
+
+def is_library(module: str, search: Sequence[str]) -> bool:
+    """Whether an installed library provides it, so that a version stands for its code."""
+    spec = _find(module.partition(".")[0], tuple(search))
+    return bool(spec and LIBRARY_FOLDERS & _folders(spec))
 
 
 @cache

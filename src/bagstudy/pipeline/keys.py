@@ -56,12 +56,9 @@ def of_estimators(modules: set[str], folder: Path) -> str:
 
     Their own modules are imported, since they may extend the search path or compute what they import.
     """
-    search = [str(folder), *sys.path]
-    found = imports.closure(modules, search)
-    if found.files:
-        with importing_from(folder, modules) as loaded:
-            found = imports.closure(modules | loaded, [*sys.path, str(folder)])
-    return _digest(found, content)
+    own = {module for module in modules if not imports.is_library(module, sys.path)}
+    with importing_from(folder, own) as loaded:
+        return _digest(imports.closure(modules, sys.path, loaded), content)
 
 
 _own_content = cache(content)
