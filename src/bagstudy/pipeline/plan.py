@@ -71,16 +71,11 @@ class Plan:
 
     def prepare(self) -> None:
         """Make sure that the run would replace no file of the user's, and write what its jobs will read."""
-        inputs = {path.resolve() for study in self.studies.values() for path in study.inputs}
-        for path in (self.root / output for output in self.outputs()):
-            blocking = next((folder for folder in path.parents if folder.is_file()), None)
-            is_input = path.resolve() in inputs
-            if blocking or is_input or ownership.is_foreign(path):
-                why = "a study reads it" if is_input else "bagstudy did not write it, or it was changed since"
-                raise StudyError(
-                    f"this run would have to replace {blocking or path}, but {why}. Nothing was touched. "
-                    "Move or rename that file, or run in another folder."
-                )
+        for path, why in self._obstacles():
+            raise StudyError(
+                f"this run would have to replace {path}, but {why}. Nothing was touched. "
+                "Move or rename that file, or run in another folder."
+            )
         for study in self.studies.values():
             for stored, records in study.tables.items():
                 if records:
@@ -88,6 +83,21 @@ class Plan:
                     study.tables[stored] = ()
         for key, spec in self.specs.items():
             storage.save(self.root / layout.SPECS / key, spec)
+
+    def _obstacles(self) -> Iterator[tuple[Path, str]]:
+        """The files that stand in the run's way, each with the reason why it must stay."""
+        inputs = {path.resolve() for study in self.studies.values() for path in study.inputs}
+        written = [self.root / path for path in (*self.outputs(), layout.FIGURES_DONE, layout.LEDGER)]
+        # Of these, a run removes the ones that are bagstudy's own.
+        cleared = [
+            self.root / of(name) for name in self.studies for of in (layout.predictions, layout.answer)
+        ]
+        for path in (*written, *cleared, *(self.root / layout.FIGURES).glob("*")):
+            if path.resolve() in inputs and (path in written or not ownership.is_foreign(path)):
+                yield path, "a study reads it"
+        blocking = [folder for path in written for folder in path.parents if folder.is_file()]
+        for path in (*blocking, *filter(ownership.is_foreign, (self.root / path for path in self.outputs()))):
+            yield path, "bagstudy did not write it, or it was changed since"
 
     def kept_figures(self) -> Iterator[Path]:
         """The user's files that stand where a figure of this run may be saved."""
