@@ -37,6 +37,8 @@ class BuiltInRival(Learner):
                     self.family, split.train, split.levels, draws.single_seed(split) % 2**32
                 )
                 predicted = _on_targets(split, lambda sample: predict(sample.x))
+            if not np.isfinite(predicted).all():
+                raise FloatingPointError("it predicted a value that is not finite")
         except Exception as error:  # a comparison that the user did not ask for must not cost the answer
             return Fitted(Failure(f"{type(error).__name__}: {error}"))
         return Fitted(StoredPredictions.of(split, predicted))
