@@ -12,6 +12,7 @@ import numpy as np
 from sklearn.base import clone
 
 from bagstudy.errors import StudyError, suggest
+from bagstudy.learners.estimator_traits import limit_threads
 from bagstudy.study.schema import nested_estimator
 
 _METHODS = ("fit", "get_params", "set_params")
@@ -26,6 +27,7 @@ def build(path: str, params: dict[str, Any], key: str, check: bool = False) -> A
     try:
         estimator = clone(kind(**values))
         # scikit-learn checks values only when it fits, and has no public way to do so before the run.
+        # Test: test_a_wrong_parameter_is_refused_before_any_job.
         if check and hasattr(estimator, "_parameter_constraints"):
             estimator._validate_params()
     except (TypeError, ValueError, RuntimeError) as error:
@@ -79,6 +81,9 @@ def _ignores(kind: type, name: str, value: Any) -> bool:
         with suppress(Exception):  # a real fit will report it
             if name not in (estimator := kind(**{name: value})).get_params():
                 return True
+            limit_threads(estimator, 1)
+            with suppress(Exception):  # LightGBM would stay as silent as the last model in this process
+                estimator.set_params(verbosity=1)
             estimator.fit(np.arange(40.0).reshape(-1, 1), np.arange(40) % 2)
     said = printed.getvalue() + " ".join(str(warning.message) for warning in warned)
     return bool(
