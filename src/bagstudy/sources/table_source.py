@@ -48,6 +48,10 @@ def read_table(
         raise StudyError(
             f"validation.{scheme.key}: it holds out {judged} rows; at least {FEWEST_ROWS} are needed."
         )
+    if 0 < (others := len(dataset.rows) - judged) < FEWEST_ROWS:  # their total would follow from the table's
+        raise StudyError(
+            f"validation.{scheme.key}: it leaves {others} rows for the first fit; at least {FEWEST_ROWS} are needed."
+        )
     rows, width = len(dataset.rows), int(np.maximum(dataset.encoding.level_counts, 1).sum())
     shape = Shape(rows, rows, rows, len(data.features), width)
     return TableSizes(shape, len(trained), int(min(trained)), sample.unit_name, len(dataset.classes)), dataset
