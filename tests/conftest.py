@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+# As in a job. OpenMP threads that wait for a busy core make small fits many times slower.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
