@@ -28,6 +28,8 @@ def note(status):
     leave(status)
 os._exit = note
 """
+# Numba, numpy, joblib and others load these where they find them, and compute the same without them.
+OPTIONAL = {"pyyaml", "psutil", "charset-normalizer", "idna", "pandas", "python-dateutil"}
 STUDIES = ["stumps.yaml", "table.yaml"]
 
 
@@ -111,9 +113,8 @@ def required(library):
 
 
 def test_an_upgrade_of_any_library_changes_the_key_of_every_job_that_loads_it(jobs, monkeypatch):
-    """Libraries that bagstudy does not require, such as pandas, are only loaded where they are found."""
     before, (providers, metadata) = all_keys(), imports._libraries()
-    behind, needed = importlib.metadata.packages_distributions(), required("bagstudy") - {"bagstudy"}
+    behind, needed = importlib.metadata.packages_distributions(), required("bagstudy") - {"bagstudy", *OPTIONAL}
 
     def libraries(loaded):
         return {canonicalize_name(name) for module in loaded for name in behind.get(module, [])} & needed

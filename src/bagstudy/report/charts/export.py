@@ -1,5 +1,7 @@
 """A figure as SVG, PNG, PDF and CSV."""
 
+import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ import vl_convert
 from bagstudy import result_tables
 from bagstudy.report.charts.drawn import Drawn
 from bagstudy.report.charts.figure import Figure
+from bagstudy.report.charts.panels import RESERVED
 from bagstudy.report.charts.style import INK, SERIES, Series
 
 _LOOKS = {"stroke": "colour", "strokeDash": "dash", "fill": "colour", "shape": "shape"}
@@ -34,7 +37,8 @@ def specification(figure: Figure) -> dict[str, Any]:
         scale = {"domain": [s.label for s in listed], "range": [getattr(s, look) for s in listed]}
         for encoding in (e[channel] for e in encodings if e.get(channel, {}).get("field") == "series"):
             encoding |= {"scale": scale, "legend": legend if shown and figure.legend else None}
-    return spec
+    # Titles and legends get the invisible space that such names have in the data.
+    return json.loads(re.sub(rf'(?<!\\)"{RESERVED[1:-1]}"', '"\\1\u200b"', json.dumps(spec)))
 
 
 def script() -> str:

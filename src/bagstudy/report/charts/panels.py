@@ -33,7 +33,7 @@ def frame(points: Iterable[Point]) -> pl.DataFrame:
 
 
 # Vega keeps names in plain JavaScript objects, which already have these keys.
-_RESERVED = (
+RESERVED = (
     r"^(constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to(Locale)?String|valueOf|__\w+__)$"
 )
 
@@ -42,7 +42,7 @@ def inline(rows: pl.DataFrame) -> Any:
     """The rows as CSV inside the chart, which is a third the size of JSON."""
     kinds = {name: "number" if kind.is_numeric() else "string" for name, kind in rows.schema.items()}
     text = rows.with_columns(
-        cs.float().round_sig_figs(7), cs.string().str.replace(_RESERVED, "$1\u200b")
+        cs.float().round_sig_figs(7), cs.string().str.replace(RESERVED, "$1\u200b")
     ).write_csv()
     return alt.InlineData(values=text, format=alt.CsvDataFormat(type="csv", parse=kinds))
 
