@@ -1,7 +1,6 @@
 # What differs from site to site: the scheduler, the cores, conda and the home folder. Include it first.
 
 import os
-import shlex
 import sys
 
 from platformdirs import user_cache_path
@@ -13,8 +12,7 @@ from bagstudy.pipeline import layout
 
 patches.apply(workflow)
 
-PYTHON = shlex.quote(sys.executable)
-os.environ.update(BAGSTUDY_PYTHON=sys.executable)  # the generic profile's status command runs in it
+os.environ.update(BAGSTUDY_PYTHON=sys.executable)  # for steps, and the generic profile's status command
 
 # Steps always run in this Python. Rules name an environment for the record, but not where a workflow that
 # uses this one as a module would have Snakemake build it.

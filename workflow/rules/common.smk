@@ -1,6 +1,7 @@
 # The plan of this run, and how rules call their scripts.
 
 import atexit
+import os
 import re
 import shlex
 import sys
@@ -50,12 +51,20 @@ if workflow.is_main_process:
     CHATTER = ("Select jobs to execute", "Execute ", "Removing temporary output", "Conda environments")
     logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
 
-# `{STEP} NAME ARGUMENTS` runs scripts/NAME.py in this Python. Snakemake sets OMP_NUM_THREADS to the
-# job's threads, and the other libraries are held to the same.
+# The shell function `step NAME ARGUMENTS` runs scripts/NAME.py in this Python. Snakemake sets
+# OMP_NUM_THREADS to the job's threads, and the other libraries are held to the same. Paths come from the
+# environment, since Snakemake would redo every job whose command has another text.
+os.environ.update(BAGSTUDY_SCRIPTS=str(HOME / "scripts"))
 STEP = f"""
 export POLARS_MAX_THREADS=$OMP_NUM_THREADS NUMBA_NUM_THREADS=$OMP_NUM_THREADS RAYON_NUM_THREADS=$OMP_NUM_THREADS
-step() {{ local name=$1; shift; {PYTHON} -P {shlex.quote(str(HOME / "scripts"))}/$name.py {shlex.quote(str(ROOT))} "$@"; }}
+step() {{ local name=$1; shift; "$BAGSTUDY_PYTHON" -P "$BAGSTUDY_SCRIPTS/$name.py" {shlex.quote(str(ROOT))} "$@"; }}
 step"""
+
+
+def step(arguments):
+    """A rule's command. In a module, Snakemake would look for `{STEP}` among the host's variables."""
+    return STEP.replace("{", "{{").replace("}", "}}") + f" {arguments} &> {{log:q}}"
+
 
 COMPILED_KEY = keys.of_task(["compile_kernels"], None)
 COMPILED = layout.WORK / f"compiled-{COMPILED_KEY}"

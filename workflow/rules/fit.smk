@@ -24,7 +24,7 @@ rule fit_single:
     message:
         "Fitting single models: {params.label}"
     shell:
-        "{STEP} fit_single {wildcards.job} {wildcards.batch} &> {log:q}"
+        step("fit_single {wildcards.job} {wildcards.batch}")
 
 
 rule fit_bootstrap:
@@ -49,7 +49,7 @@ rule fit_bootstrap:
     message:
         "Fitting members to resamples: {params.label}"
     shell:
-        "{STEP} fit_bootstrap {wildcards.job} {wildcards.batch} &> {log:q}"
+        step("fit_bootstrap {wildcards.job} {wildcards.batch}")
 
 
 rule aggregate:
@@ -73,7 +73,7 @@ rule aggregate:
     message:
         "Aggregating members into bags: {params.label}"
     shell:
-        "{STEP} aggregate {wildcards.job} {wildcards.batch} &> {log:q}"
+        step("aggregate {wildcards.job} {wildcards.batch}")
 
 
 rule score:
@@ -97,4 +97,4 @@ rule score:
     message:
         "Scoring on validation sets: {params.label}"
     shell:
-        "{STEP} score {wildcards.job} {wildcards.batch} &> {log:q}"
+        step("score {wildcards.job} {wildcards.batch}")

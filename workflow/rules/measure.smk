@@ -23,7 +23,7 @@ rule summarise:
     message:
         "Summarising {wildcards.study}"
     shell:
-        "{STEP} summarise {params.key} &> {log:q}"
+        step("summarise {params.key}")
 
 
 use rule summarise as summarise_data with:
@@ -57,7 +57,7 @@ rule theory:
     message:
         "Measuring the bootstrap and the functionals"
     shell:
-        "{STEP} theory {params.key} &> {log:q}"
+        step("theory {params.key}")
 
 
 rule claims:
@@ -78,4 +78,4 @@ rule claims:
     message:
         "Checking the claims"
     shell:
-        "{STEP} claims {params.key} &> {log:q}"
+        step("claims {params.key}")

@@ -17,7 +17,7 @@ rule compile_kernels:
     message:
         "Compiling the tree, if this machine has not done so before"
     shell:
-        "{STEP} compile_kernels {params.key} &> {log:q}"
+        step("compile_kernels {params.key}")
 
 
 # Each learner has its own copy of the replicates, so that it can be deleted early. All copies are equal.
@@ -40,7 +40,7 @@ rule simulate:
     message:
         "Simulating {params.label}"
     shell:
-        "{STEP} simulate {wildcards.job} {wildcards.batch} &> {log:q}"
+        step("simulate {wildcards.job} {wildcards.batch}")
 
 
 rule read_table:
@@ -56,4 +56,4 @@ rule read_table:
     message:
         "Dealing a table's rows into folds"
     shell:
-        "{STEP} read_table {wildcards.job} &> {log:q}"
+        step("read_table {wildcards.job}")

@@ -26,7 +26,7 @@ rule draw:
     message:
         "Drawing the figures of {params.name}"
     shell:
-        "{STEP} draw {params.key} &> {log:q}"
+        step("draw {params.key}")
 
 
 rule collect_figures:
@@ -45,7 +45,7 @@ rule collect_figures:
     message:
         "Gathering the figures"
     shell:
-        "{STEP} collect_figures {params.key} &> {log:q}"
+        step("collect_figures {params.key}")
 
 
 rule render:
@@ -66,4 +66,4 @@ rule render:
     message:
         "Writing {output}"
     shell:
-        "{STEP} render {params.key} &> {log:q}"
+        step("render {params.key}")
