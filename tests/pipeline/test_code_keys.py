@@ -114,7 +114,10 @@ def required(library):
 
 def test_an_upgrade_of_any_library_changes_the_key_of_every_job_that_loads_it(jobs, monkeypatch):
     before, (providers, metadata) = all_keys(), imports._libraries()
-    behind, needed = importlib.metadata.packages_distributions(), required("bagstudy") - {"bagstudy", *OPTIONAL}
+    behind, needed = (
+        importlib.metadata.packages_distributions(),
+        required("bagstudy") - {"bagstudy", *OPTIONAL},
+    )
 
     def libraries(loaded):
         return {canonicalize_name(name) for module in loaded for name in behind.get(module, [])} & needed

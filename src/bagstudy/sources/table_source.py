@@ -50,7 +50,8 @@ def read_table(
         )
     if 0 < (others := len(dataset.rows) - judged) < FEWEST_ROWS:  # their total would follow from the table's
         raise StudyError(
-            f"validation.{scheme.key}: it leaves {others} rows for the first fit; at least {FEWEST_ROWS} are needed."
+            f"validation.{scheme.key}: it leaves {others} rows for the first fit; "
+            f"at least {FEWEST_ROWS} are needed."
         )
     rows, width = len(dataset.rows), int(np.maximum(dataset.encoding.level_counts, 1).sum())
     shape = Shape(rows, rows, rows, len(data.features), width)
