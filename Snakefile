@@ -9,6 +9,7 @@ min_version("9.27")
 
 
 include: "workflow/rules/cluster.smk"
+include: "workflow/rules/stamp.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/fit.smk"

@@ -11,24 +11,6 @@ from bagstudy.home import HOME
 from bagstudy.pipeline import cost, keys, layout, progress
 from bagstudy.pipeline.plan import Plan
 
-
-# An output of a fixed name has a stamp as input, which is named by the key of all that the output is made
-# from. Making one removes the one before, so the output is remade whenever its key changes.
-rule stamp:
-    output:
-        layout.STAMPS / "{folder}" / "{key}",
-    log:
-        layout.LOGS / "stamp" / "{folder}-{key}.log",
-    priority: 9
-    localrule: True
-    conda:
-        ENVIRONMENT
-    message:
-        "Noting what has changed"
-    shell:
-        '(rm -f "$(dirname {output:q})"/* && touch {output:q}) &> {log:q}'
-
-
 # Where a workflow that uses this one as a module has put its files, by its `prefix`.
 ROOT = Path(rules.stamp.output[0]).parents[len(layout.STAMPS.parts) + 1]
 

@@ -32,9 +32,9 @@ use rule summarise as summarise_data with:
         estimates=layout.estimates("{study}"),
         predictions=layout.predictions("{study}"),
         answer=layout.answer("{study}"),
-    threads: lambda w: local_cores() or 1
     wildcard_constraints:
         study=studies_that(predict=True),
+    threads: lambda w: local_cores() or 1
 
 
 rule theory:

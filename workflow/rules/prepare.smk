@@ -1,4 +1,4 @@
-# What comes before any fit: machine code, stamps, and rows.
+# What comes before any fit: machine code and rows.
 
 
 rule compile_kernels:
