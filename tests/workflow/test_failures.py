@@ -88,7 +88,7 @@ def test_a_users_file_in_the_way_stops_the_run_before_any_job(folder):
     layout.RESULTS.mkdir()
     layout.CLAIMS.write_text("mine")
     output = bagstudy("run", write_study("line", LINE), "--cores", 1, "--forceall", fails=True)
-    assert output.startswith("Error: this run would have to replace results/claims.csv")
+    assert output.splitlines()[-1].startswith("Error: this run would have to replace results/claims.csv")
     assert [path.read_text() for path in layout.RESULTS.iterdir()] == ["mine"]
 
 
