@@ -69,8 +69,20 @@ def steps(planned, report=True):
             rules = ["simulate"] * (not spec.shared) + FIT_RULES
             for batch in planned.batches[job]:
                 yield from ((rule, job, layout.batch_name(batch)) for rule in rules)
-    for wanted in ["summarise"] + ["theory", "claims", "draw", "collect_figures", "render"] * report:
+    for wanted in ["summarise"] + [
+        "fit_model",
+        "write_workbook",
+        "theory",
+        "claims",
+        "draw",
+        "collect_figures",
+        "render",
+    ] * report:
         yield from ((rule, key) for (rule, _), key in planned.keys.items() if rule == wanted)
+
+
+def levels(dataset):
+    return {column.name: column.levels for column in dataset.encoding.columns if column.levels}
 
 
 def estimates_path(name):

@@ -49,7 +49,3 @@ def with_predictions(table):
 
 def written_answer():
     return json.loads(layout.answer("study").read_bytes())
-
-
-def levels(dataset):
-    return {column.name: column.levels for column in dataset.encoding.columns if column.levels}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from tables import levels
+from running import levels
 
 from bagstudy.errors import StudyError
 from bagstudy.sources.reading.coding import read_dataset

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 import pytest
 import xlsxwriter
-from tables import levels
+from running import levels
 
 from bagstudy.errors import StudyError
 from bagstudy.sources.reading.coding import read_dataset

@@ -8,7 +8,7 @@ import random
 import numpy as np
 import pytest
 import xlsxwriter
-from tables import levels
+from running import levels
 
 from bagstudy.sources.reading.coding import read_dataset
 from bagstudy.study.load import validate

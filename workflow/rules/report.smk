@@ -48,11 +48,31 @@ rule collect_figures:
         step("collect_figures {params.key}")
 
 
+rule write_workbook:
+    input:
+        stamp=lambda w: plan.stamp("write_workbook", w.study),
+        summary=layout.summary("{study}"),
+    output:
+        layout.workbook("{study}"),
+    log:
+        layout.LOGS / "studies" / "{study}" / "write_workbook.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        key=lambda w: plan.keys["write_workbook", w.study],
+    message:
+        "Writing {output}"
+    shell:
+        step("write_workbook {params.key}")
+
+
 rule render:
     input:
         stamp=plan.stamp("render"),
         ledger=layout.LEDGER,
         summaries=summaries,
+        models=[layout.model_record(study) for rule_name, study in plan.keys if rule_name == "fit_model"],
         figures=FIGURE_FOLDERS,
     output:
         report(layout.REPORT, category="report"),

@@ -43,13 +43,14 @@ def measures(losses: FoldLosses, chosen: Choices, wanted: set[Model]) -> Measure
     """
     means = {key: losses.mean(*key) for key in list(losses.sums) if key[0] in wanted}
     found = {key: estimate for key, estimate in means.items() if not np.isnan(estimate.value)}
+    found |= {(model, "leaves"): Estimate(float(np.mean(each))) for model, each in losses.leaves.items()}
     for name, choice in chosen.by_name.items():
         found[name, ERROR], found[name, "choice_allowance"] = (
             found[choice.model, ERROR],
-            Estimate(choice.allowance),
+            choice.correction,
         )
     errors = {model: estimate for (model, measure), estimate in found.items() if measure == ERROR}
-    fair = errors | {name: errors[name] + choice.allowance for name, choice in chosen.by_name.items()}
+    fair = errors | {name: errors[name] + choice.correction for name, choice in chosen.by_name.items()}
     for model in errors:
         is_candidate = model.kind in ("single", "member", "bagged")
         for other in (CONSTANT, GLM, CHOSEN_SINGLE, CHOSEN_BAG):
