@@ -14,7 +14,7 @@ SKLEARN_TREES = {
     "normal": {"estimator": "sklearn.tree.DecisionTreeRegressor", "params": {"max_depth": 3}},
     "categorical": {"estimator": "sklearn.tree.DecisionTreeClassifier", "params": {"max_depth": 3}},
 }
-FAMILIES = ["normal", "poisson", "gamma", "categorical"]
+FAMILIES = ["normal", "poisson", "gamma", "tweedie", "binomial", "categorical"]
 KINDS = ["trees and rivals", "search", "estimator"]
 
 
@@ -27,6 +27,8 @@ def table_of(family):
         "poisson": rng.poisson(mean * exposure / 3),  # rare enough for leaves without a claim
         "gamma": rng.gamma(2 * exposure, mean / 2),
         "categorical": np.array(["a", "b", "c"])[np.digitize(rng.normal(mean, 0.3), [0.5, 1])],
+        "tweedie": rng.gamma(2 * rng.poisson(mean * exposure), 0.5),
+        "binomial": rng.binomial(1, mean / (1 + mean)),
     }[family]
     columns = {
         "x": x,
@@ -40,7 +42,9 @@ def table_of(family):
 def results(table, family, kind, validation):
     data = {"family": family, "response": "y", "features": ["x", "age", "zone"]}
     estimator, rivals = SKLEARN_TREES.get(family, SKLEARN_TREES["normal"]), {}
-    if family != "categorical":
+    if family == "tweedie":
+        data["power"] = 1.5
+    if family not in ("binomial", "categorical"):
         data["exposure"], rivals = "exposure", {"tariff": {"column": "tariff"}}
     keys = {
         "trees and rivals": {
@@ -68,6 +72,7 @@ def results(table, family, kind, validation):
 def test_held_out_responses_change_no_fit_and_no_choice(folder, validation, family, kind):
     table = table_of(family)
     other = pl.lit("c") if family == "categorical" else 20 * pl.col("y").reverse()
+    other = 1 - pl.col("y") if family == "binomial" else other
     changed = table.with_columns(y=pl.when(year=2003).then(other).otherwise("y"))
     (case, predicted, said), (case_2, predicted_2, said_2) = (
         results(rows, family, kind, validation) for rows in (table, changed)
@@ -78,8 +83,8 @@ def test_held_out_responses_change_no_fit_and_no_choice(folder, validation, fami
 
 
 UNITS = [
-    *((family, "y") for family in ("normal", "gamma")),  # claims are counted, and have no unit
-    *((family, "exposure") for family in FAMILIES[:3]),
+    *((family, "y") for family in ("normal", "gamma", "tweedie")),  # claims are counted, and have no unit
+    *((family, "exposure") for family in FAMILIES[:4]),
     *((family, "x") for family in FAMILIES),
 ]
 

@@ -19,6 +19,8 @@ FIXED_NAMES = [
     "results/study/estimates.csv",
     "results/study/predictions.parquet",
     "results/study/answer.json",
+    str(layout.model("study")),
+    str(layout.workbook("study")),
 ]
 OF_THE_DOCUMENTS = ["results/functionals.csv", "results/bootstrap.csv", "results/stumps/estimates.csv"]
 FIGURE = layout.FIGURES / "study-trees.csv"

@@ -5,7 +5,7 @@ import numpy as np
 from bagstudy.compiled import jit
 from bagstudy.families.family import BINOMIAL, GAMMA, NORMAL, POISSON, TWEEDIE
 
-Loss = tuple[int, float]  # `Family.loss`
+LossCode = tuple[int, float]  # `Family.loss`
 _TILE = 1024  # rows whose running totals stay in the fastest cache
 
 
@@ -32,7 +32,7 @@ def _poisson(y: float, mu: float) -> float:
 
 
 @jit
-def _loss(loss: Loss, y: float, mu: float) -> float:
+def _loss(loss: LossCode, y: float, mu: float) -> float:
     """The unit deviance, or for classes the 0-1 loss. With the true mean as y it is the excess error."""
     family, power = loss
     if family == NORMAL:
@@ -51,7 +51,7 @@ def _loss(loss: Loss, y: float, mu: float) -> float:
 
 
 @jit
-def _each_loss(loss: Loss, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+def _each_loss(loss: LossCode, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     losses = np.empty(mu.shape)
     for model in range(len(mu)):
         for i in range(len(y)):
@@ -59,7 +59,7 @@ def _each_loss(loss: Loss, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     return losses
 
 
-def each(loss: Loss, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+def each(loss: LossCode, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     """The loss of each prediction; the last axis of `mu` runs along `y`."""
     predictions = np.array(mu, dtype=float, order="C").reshape(-1, len(y))
     return _each_loss(loss, np.array(y, dtype=float), predictions).reshape(mu.shape)
@@ -67,7 +67,7 @@ def each(loss: Loss, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
 
 @jit
 def _add_by_block(
-    loss: Loss, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, totals: np.ndarray
+    loss: LossCode, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, totals: np.ndarray
 ) -> None:
     start = 0
     while start < len(y):
@@ -80,7 +80,7 @@ def _add_by_block(
 
 
 def by_block(
-    loss: Loss, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, count: int
+    loss: LossCode, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, count: int
 ) -> np.ndarray:
     """The weighted losses of [..., row] predictions, summed into [..., block]. The blocks must ascend."""
     flat = np.ascontiguousarray(mu).reshape(-1, len(y))
@@ -89,7 +89,7 @@ def by_block(
 
 
 @jit(fastmath={"reassoc"})
-def _total_loss(loss: Loss, y: np.ndarray, weight: np.ndarray, sums: np.ndarray, count: int) -> float:
+def _total_loss(loss: LossCode, y: np.ndarray, weight: np.ndarray, sums: np.ndarray, count: int) -> float:
     total, share = 0.0, 1.0 / count
     if loss[0] == NORMAL:  # a loop of its own, which the compiler can vectorise
         for i in range(len(y)):
@@ -102,7 +102,7 @@ def _total_loss(loss: Loss, y: np.ndarray, weight: np.ndarray, sums: np.ndarray,
 
 @jit
 def add_bag_losses(
-    loss: Loss,
+    loss: LossCode,
     members: np.ndarray,
     y: np.ndarray,
     weight: np.ndarray,

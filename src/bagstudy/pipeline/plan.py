@@ -93,7 +93,9 @@ class Plan:
         written = [self.root / path for path in (*self.outputs(), layout.FIGURES_DONE, layout.LEDGER)]
         # Of these, a run removes the ones that are bagstudy's own.
         cleared = [
-            self.root / of(name) for name in self.studies for of in (layout.predictions, layout.answer)
+            self.root / of(name)
+            for name in self.studies
+            for of in (layout.predictions, layout.answer, layout.workbook, layout.model)
         ]
         for path in (*written, *cleared, *(self.root / layout.FIGURES).glob("*")):
             if path.resolve() in inputs and (path in written or not ownership.is_foreign(path)):
