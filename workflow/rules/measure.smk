@@ -23,7 +23,7 @@ rule summarise:
     message:
         "Summarising {wildcards.study}"
     shell:
-        "{STEP} summarise {params.key} &> {log:q}"
+        step("summarise {params.key}")
 
 
 use rule summarise as summarise_data with:
@@ -61,7 +61,7 @@ rule fit_model:
     message:
         "Fitting the model of {wildcards.study} to all its rows"
     shell:
-        "{STEP} fit_model {params.key} &> {log:q}"
+        step("fit_model {params.key}")
 
 
 use rule fit_model as record_no_model with:
@@ -94,7 +94,7 @@ rule theory:
     message:
         "Measuring the bootstrap and the functionals"
     shell:
-        "{STEP} theory {params.key} &> {log:q}"
+        step("theory {params.key}")
 
 
 rule claims:
@@ -115,4 +115,4 @@ rule claims:
     message:
         "Checking the claims"
     shell:
-        "{STEP} claims {params.key} &> {log:q}"
+        step("claims {params.key}")
