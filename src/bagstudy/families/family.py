@@ -49,6 +49,7 @@ class Family(ABC):
     counts_events: ClassVar[bool] = False  # then the response is a number of claims, which has no unit
     is_probability: ClassVar[bool] = False  # then a prediction of 1 or more has an infinite loss too
     has_power: ClassVar[bool] = False  # then the user chooses the power of its variance
+    smallest_leaf: ClassVar[int] = 1  # the fewest rows that the default search allows in a leaf
 
     def with_power(self, power: float | None) -> Self:
         """This family with the user's power, if it takes one."""

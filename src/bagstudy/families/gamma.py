@@ -13,6 +13,8 @@ class Gamma(PowerVariance):
     power, boosting_loss = 2, "gamma"
     support = Support(lambda y: y <= 0, "> 0", "a response of 0 or less, which the gamma family cannot take")
     has_positive_mean = True
+    # The loss grows with 1 / μ. For the mean of n responses, that has no finite variance if n · shape ≤ 2.
+    smallest_leaf = 10
     dispersion_key, valid_means = "shape", "positive (from 1e-59 to 1e59)"
 
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:

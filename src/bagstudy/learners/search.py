@@ -24,7 +24,7 @@ def default_search(source: Source, spec: BaggingSpec) -> list[Job]:
     restraint, so it also gets larger leaves, and is cut back by depth and by cost-complexity too.
     """
     rows, family, is_given = source.shape.rows, source.family, spec.resamples or spec.matched_g
-    small, large = max(1, round(rows**0.5 / 22)), max(1, round(rows / 80))
+    small, large = (max(family.smallest_leaf, round(leaf)) for leaf in (rows**0.5 / 22, rows / 80))
     fractions = [share for share in FRACTIONS if share * source.fewest_units > 1][
         : 1 if source.has_many_classes else None
     ]
