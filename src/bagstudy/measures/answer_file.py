@@ -45,12 +45,14 @@ def _numbers(estimate: Estimate) -> dict[str, float | None]:
 def _choice(case: TableCase, choice: Choice) -> dict[str, Any]:
     learner, settings = case.learner_of(choice.model), {}
     if isinstance(learner, Tree):
-        settings = {key: value for key, value in asdict(learner.settings).items() if key != "family"}
+        settings = {
+            key: value for key, value in asdict(learner.settings).items() if key not in ("family", "power")
+        }
     elif isinstance(learner, NamedEstimator):
         settings = {"estimator": learner.path, "params": learner.params}
     return _named(choice.model) | {
         "settings": settings,
-        "at_edge": [edge.setting for edge in edges(case, choice)],
+        "at_edge": [] if case.is_search else [edge.setting for edge in edges(case, choice)],
         "tied": [_named(model) for model in choice.tied],
     }
 

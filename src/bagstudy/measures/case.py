@@ -103,7 +103,9 @@ class TableCase(Case):
     half: int  # the training rows behind the variances
     diagnostics: Diagnostics
     importance: dict[str, Estimate]  # for the chosen bag, as a share of a constant's error; highest first
-    effects: dict[str, dict[Model, list[tuple[Cell, float]]]]  # by feature: the mean prediction in each cell
+    partial_dependence: dict[
+        str, dict[Model, list[tuple[Cell, float]]]
+    ]  # by feature: the mean prediction in each cell
     drifts: list[Drift]
     outline: pl.DataFrame | None  # of the chosen single model, if it is a tree
 

@@ -1,4 +1,4 @@
-"""What drives a model's predictions: each feature's importance, and its effect."""
+"""What drives a model's predictions: each feature's importance, and its partial dependence."""
 
 from collections.abc import Iterator
 
@@ -37,8 +37,10 @@ def importance(partition: Partition, job: Job, threads: int) -> list[Estimate]:
     return [Estimate.ratio(rise, counts, "blocks") for rise in rises]
 
 
-def effects(split: Split, job: Job, grids: list[list[float]], threads: int) -> Iterator[np.ndarray]:
-    """Partial dependence: per feature, the mean prediction if every row had each value of its grid.
+def partial_dependence(
+    split: Split, job: Job, grids: list[list[float]], threads: int
+) -> Iterator[np.ndarray]:
+    """Per feature, the mean prediction if every row had each value of its grid.
 
     The mean is over some of the training rows, weighted by their exposure.
     """

@@ -97,7 +97,7 @@ def table_case(
         half=half,
         diagnostics=cells,
         importance=_importance(partition, bag, losses.mean(CONSTANT, "validation_error").value, threads),
-        effects=_effects(
+        partial_dependence=_partial_dependence(
             partition, cells.features, splines | {CHOSEN_SINGLE: single, CHOSEN_BAG: bag}, threads
         ),
         drifts=drifts(periods, len(training), [model for model in shown if model not in tariffs]),
@@ -113,7 +113,7 @@ def _importance(partition: Partition, bag: Job, scale: float, threads: int) -> d
     }
 
 
-def _effects(
+def _partial_dependence(
     partition: Partition, features: dict[str, list[Cell]], jobs: dict[Model, Job], threads: int
 ) -> dict[str, dict[Model, list[tuple[Cell, float]]]]:
     """From the last fold's fits, which under validation in time have seen the most periods."""
@@ -121,7 +121,7 @@ def _effects(
     grids = [[float(cell.typical or 0) for cell in each] for each in cells.values()]
     found: dict[str, dict[Model, list[tuple[Cell, float]]]] = {name: {} for name in cells if cells[name]}
     for model, job in jobs.items() if found and not partition.dataset.classes else ():
-        means = drivers.effects(partition.split(partition.reported[-1]), job, grids, threads)
+        means = drivers.partial_dependence(partition.split(partition.reported[-1]), job, grids, threads)
         for name, values in (
             (name, values) for name, values in zip(cells, means, strict=True) if name in found
         ):

@@ -31,18 +31,18 @@ def importance(case: TableCase) -> Figure:
 
 def effects(case: TableCase) -> Figure | None:
     panels = []
-    for name in (name for name in case.importance if case.effects.get(name)):
+    for name in (name for name in case.importance if case.partial_dependence.get(name)):
         is_number = name not in case.categories
         rows = [
             (labels.series(model), cell.label, value, cell.exposure)
-            for model, cells in case.effects[name].items()
+            for model, cells in case.partial_dependence[name].items()
             for cell, value in cells
         ]
         table = pl.DataFrame(rows, ["series", "x", "estimate", "exposure"], orient="row")
         panels.append(over_exposure(table, name, None, Axis(captions.unit(case)), is_number))
     rivals = [
         labels.in_sentence(model)
-        for models in list(case.effects.values())[:1]
+        for models in list(case.partial_dependence.values())[:1]
         for model in models
         if model.kind == "rival"
     ]
