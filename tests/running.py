@@ -45,11 +45,11 @@ def plan(*paths, seed=1, cores=1):
     return Plan({"studies": [str(path) for path in paths], "seed": seed}, lambda: cores)
 
 
-def run_steps(studies, seed=1, report=False):
-    """Runs the studies, given by name, in the current folder. Returns each one's cases."""
+def run_steps(studies, seed=1, report=False, rules=()):
+    """Runs the studies, given by name, in the current folder, and any more `rules`. Returns their cases."""
     planned = plan(*(write_study(name, study) for name, study in studies.items()), seed=seed)
     planned.prepare()
-    for rule, *arguments in steps(planned, report):
+    for rule, *arguments in steps(planned, report, rules):
         if rule == "draw":
             shutil.rmtree(layout.figures(planned.specs[arguments[0]].study), ignore_errors=True)
         module = re.search(r'run\("([\w.]+)"', keys.script(rule).read_text())[1]
@@ -61,23 +61,16 @@ def run_case(study, seed=1):
     return run_steps({"study": study}, seed)["study"][0]
 
 
-def steps(planned, report=True):
+def steps(planned, report=True, rules=()):
     """Each job of a run as its rule and arguments, in an order that works."""
     for study in planned.studies.values():
         yield from (("read_table", key) for key, source in study.rows.items() if source.is_shared)
         for job, spec in study.fits.items():
-            rules = ["simulate"] * (not spec.shared) + FIT_RULES
+            fitting = ["simulate"] * (not spec.shared) + FIT_RULES
             for batch in planned.batches[job]:
-                yield from ((rule, job, layout.batch_name(batch)) for rule in rules)
-    for wanted in ["summarise"] + [
-        "fit_model",
-        "write_workbook",
-        "theory",
-        "claims",
-        "draw",
-        "collect_figures",
-        "render",
-    ] * report:
+                yield from ((rule, job, layout.batch_name(batch)) for rule in fitting)
+    last = ["fit_model", "write_workbook", "theory", "claims", "draw", "collect_figures", "render"]
+    for wanted in ["summarise", *(last if report else rules)]:
         yield from ((rule, key) for (rule, _), key in planned.keys.items() if rule == wanted)
 
 

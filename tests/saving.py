@@ -2,11 +2,10 @@
 
 import numpy as np
 import polars as pl
-from running import plan, run_steps
+from running import run_steps
 
 from bagstudy import storage
 from bagstudy.pipeline import layout
-from bagstudy.pipeline.model_step import fit_model
 
 DATA = {
     "path": "book.csv",
@@ -55,6 +54,5 @@ def book(rows, seed=0):
 def save_model(table=None, seed=1, **changes):
     """Runs the study "book" in the current folder, and returns the record of its model."""
     (book(1500) if table is None else table).write_csv("book.csv")
-    run_steps({"book": STUDY | changes | {"data": DATA | changes.get("data", {})}}, seed)
-    fit_model(plan("book.yaml", seed=seed).keys["fit_model", "book"])
+    run_steps({"book": STUDY | changes | {"data": DATA | changes.get("data", {})}}, seed, rules=["fit_model"])
     return storage.load(layout.model_record("book"))

@@ -130,3 +130,17 @@ def test_a_public_table_runs_as_it_is(folder, public_tables, file, data, rows):
     case = run_steps({"public": study})["public"][0]
     assert case.train_size == rows
     assert answer(case).of("bag").gain.value > 0
+
+
+def test_the_french_panel_drifts_in_2007(folder, public_tables):
+    data = {
+        "path": str(public_tables / "fremotor2freq9907b.csv.gz"),
+        "family": "poisson",
+        "response": "NbClaim",
+        "exposure": "Expo",
+        "features": ["Usage", "VehType", "VehPower"],
+    }
+    validation = {"time": "Year", "folds": 2, "repeats": 1}
+    keys = {"learners": {"tree": {"max_depth": 4}}, "bagging": {"trees": 5}, "rivals": NO_RIVALS}
+    case = run_case({"data": data, "validation": validation} | keys)
+    assert "2007" in [drift.period for drift in case.drifts]
