@@ -15,8 +15,9 @@ from bagstudy.bagging import Resample
 from bagstudy.errors import StudyError
 from bagstudy.families import FAMILIES
 from bagstudy.measures import models
+from bagstudy.measures.answer import answer
 from bagstudy.pipeline import layout
-from bagstudy.report import findings, page, wording
+from bagstudy.report import findings, labels, page, wording
 from bagstudy.scoring import final_fit
 from bagstudy.sources.partition import load_dataset
 from bagstudy.study import limits
@@ -32,7 +33,8 @@ def sentences(record):
     )
     environment.filters |= {"percent": wording.percent, "counted": wording.counted}
     study = SimpleNamespace(name="book", model=record, case=storage.load(layout.summary("book"))[0])
-    return environment.get_template("model.html.j2").render(study=study, findings=findings, models=models)
+    names = {"findings": findings, "models": models, "labels": labels, "answer": answer}
+    return environment.get_template("model.html.j2").render(study=study, **names)
 
 
 def signed(noise):

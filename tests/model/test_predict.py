@@ -233,3 +233,12 @@ def test_a_code_that_a_file_stores_as_a_number_matches_by_its_value(score):
     NEW.write_csv("new.csv")
     assert not score("new.parquet", model=layout.model("book"))["unseen_level"].any()
     assert score("new.csv", model=layout.model("book"))["unseen_level"].all()
+
+
+def test_a_row_without_a_usable_exposure_has_a_rate_but_no_total(score):
+    NEW[:4].with_columns(days=pl.Series([365, -30, None, 0])).write_csv("new.csv")
+    save_model(data={"clip": {}})
+    scored = score(model=layout.model("book"))
+    assert scored["expected_total"].to_list() == [pytest.approx(scored["prediction"][0]), None, None, 0]
+    assert scored["prediction"].min() > 0
+    assert "no expected total: 2." in score.said

@@ -105,3 +105,18 @@ def test_a_word_among_a_formulas_numbers_is_named_with_its_line(folder):
     table = BOOK.with_columns(days=pl.Series(["12", "unknown", *map(str, BOOK["days"][2:])]))
     with pytest.raises(StudyError, match="'days' holds 'unknown' in line 3"):
         read(table, columns=COLUMNS)
+
+
+@pytest.mark.parametrize(
+    ("response", "columns"),
+    [
+        ("small", {"ratio": "Small / days"}),
+        ("claims", {"claims": "small + large", "half": "claims / 2", "ratio": "half / days"}),
+        ("any", {"any": "IF(small > 0, 1, 0)", "ratio": "small / days"}),
+    ],
+)
+def test_a_feature_that_gives_away_the_response_is_refused(folder, response, columns):
+    BOOK.write_csv("book.csv")
+    data = {"path": "book.csv", "family": "poisson", "response": response, "features": ["age", "ratio"]}
+    with pytest.raises(StudyError, match="'ratio' gives away the response"):
+        read_dataset(validate({"data": data | {"columns": columns}}).data, Path("book.csv"))

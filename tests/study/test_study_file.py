@@ -54,7 +54,7 @@ def edited(old, new):
         ("+ x", "/ (x - x)", ["scenarios.one.mean", "finite"]),
         ("+ x", "+ x - AVG(x) + 1", ["scenarios.one.mean", "one row alone"]),
         ("'yes'", "'Yes'", ["scenarios.one.mean", "'Yes'", "Did you mean 'yes'"]),
-        ("poisson", "binomial", ["scenarios.one.family", "'gamma'"]),
+        ("poisson", "pareto", ["scenarios.one.family", "'gamma'"]),
         ("poisson", "normal", ["scenarios.one", "needs sd"]),
         ("replace: true, fraction: 1", "replace: false, fraction: 1.5", ["resamples[1]", "at most 1"]),
         ("fraction: 1", "fraction: 0.001", ["fraction 0.001", "0 rows"]),
@@ -147,3 +147,14 @@ def test_the_published_schema_is_current_and_judges_files():
     for wrong in ({"replicats": 5}, {"replicates": 1}):
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(LINE | wrong, schema)
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [("columns: {r: ROUND(x / 2, 1)}", "comma must be in quotes"), ("validation: {folds: 3}", "top level")],
+)
+def test_a_slip_in_the_layout_of_a_data_section_is_explained(folder, line, hint):
+    text = f"data:\n  path: t.csv\n  family: normal\n  response: y\n  features: [x]\n  {line}\n"
+    (path := folder / "study.yaml").write_text(text)
+    with pytest.raises(StudyError, match=hint):
+        load_study(path)

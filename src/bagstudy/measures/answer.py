@@ -82,11 +82,12 @@ class Answer(NamedTuple):
 
     @property
     def level_with_best(self) -> list[Standing]:
-        """The other models that the best one does not clearly beat."""
+        """The other models that the best one does not clearly beat, but for a bag that any rival does."""
+        beaten = {"constant", *["bag"] * bool(self.ahead)}
         return [
             each
             for each in self.standings[1:]
-            if not (each.error - self.best.error).sign() and each.name != "constant"
+            if not (each.error - self.best.error).sign() and each.name not in beaten
         ]
 
     def of(self, name: str) -> Standing:

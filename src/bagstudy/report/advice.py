@@ -78,8 +78,9 @@ def recommendation(case: TableCase, found: Answer) -> Iterator[str]:
 
 def _difference(other: Standing, of_bag: bool) -> str:
     lead = -other.lead if of_bag else other.lead
+    verb, lead = ("trails", -lead) if lead.value < 0 else ("leads", lead)
     value, low, high = (wording.points(each, lead.se) for each in (lead.value, *lead.interval()))
-    subject = "so the bag leads" if of_bag else "so it leads the bag"
+    subject = f"so the bag {verb}" if of_bag else f"so it {verb} the bag"
     return f"{subject} by {value} percentage points (95% interval: {low} to {high})"
 
 

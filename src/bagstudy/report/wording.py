@@ -56,6 +56,8 @@ def share(value: float) -> str:
 def points(value: float, se: float) -> str:
     """A difference of shares in percentage points, to the first two digits of its 95% interval's width."""
     places = min(6, max(1, 1 - _power(400 * se))) if se > 0 else 2
+    while value and not round(100 * value, places) and places < 6:  # its sign may decide a verdict
+        places += 1
     return _signed(f"{round(100 * value, places) + 0:,.{places}f}")
 
 

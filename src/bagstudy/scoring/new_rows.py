@@ -90,13 +90,14 @@ def encoded(values: Values, about: Description) -> np.ndarray:
 
 
 def exposure(values: Values, about: Description) -> pl.Series | None:
-    """None if the model has no exposure, or the table lacks it."""
+    """None if the model has no exposure, or the table lacks it. A value that is no exposure is missing."""
     if not (name := about.reading.exposure):
         return None
     sources, steps = _behind(about, [name])
     if not set(sources) <= set(values.table.columns):
         return None
-    return replay(steps, values).numbers(name).clip(*about.reading.exposure_clip)
+    clipped = replay(steps, values).numbers(name).clip(*about.reading.exposure_clip)
+    return clipped.set(((clipped < 0) | ~clipped.is_finite()).fill_null(False), None)
 
 
 def _levels(values: Values, feature: SavedFeature, is_declared: bool) -> pl.Series:

@@ -28,7 +28,7 @@ class ScoredTable:
         self.model, self.keep, self.dialect, self.threads = model, list(dict.fromkeys(keep)), dialect, threads
         for name in (name for name in keep if name in _OWN):
             raise StudyError(f"--keep: the output has its own column {name!r}. Rename the table's column.")
-        self.rows, self.lacks_exposure = 0, False
+        self.rows, self.without_total, self.lacks_exposure = 0, 0, False
         self.flagged, self.lines = Counter[str](), Counter[str]()
         self.by_feature = {flag: Counter[str]() for flag in FLAGS}
 
@@ -55,6 +55,7 @@ class ScoredTable:
         columns["prediction"] = scores.prediction
         if exposure is not None:
             columns["expected_total"] = scores.prediction * exposure
+            self.without_total += exposure.null_count()
         for flag in FLAGS:
             found = getattr(scores, flag)
             columns[flag] = pl.Series(found.any(axis=1))
@@ -70,6 +71,10 @@ class ScoredTable:
         for flag, what in FLAGS.items():
             features = ", ".join(f"{name} {count:,}" for name, count in self.by_feature[flag].most_common())
             yield f"Rows with {what}: {self.flagged[flag]:,}{f' ({features})' * bool(features)}."
+        if self.without_total:
+            yield (
+                f"Rows with a missing or negative exposure, and so no expected total: {self.without_total:,}."
+            )
         if self.lacks_exposure:
             needed = " and ".join(map(repr, new_rows.exposure_sources(self.model.description)))
             yield f"There is no expected total, since the exposure needs {needed} in the table."

@@ -69,7 +69,8 @@ def parse(formula: str, key: str) -> pl.Expr:
     except pl.exceptions.PolarsError as error:
         raise StudyError(
             f"{key}: {formula!r} is not a SQL expression ({str(error).splitlines()[0]}). "
-            "Write, for example, 2 * POWER(x, 2) or IF(sex = 'male', 1.1, 1)."
+            "Write, for example, 2 * POWER(x, 2) or IF(sex = 'male', 1.1, 1). A name with spaces goes in "
+            "double quotes."
         ) from None
 
 

@@ -59,6 +59,10 @@ def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
     )  # a union's branch is no key
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
     match error["type"]:
+        case "extra_forbidden" if len(location) > 1 and location[-1] in _keys(model):
+            return f"{key}: unknown key here. It belongs at the top level, so remove the spaces before it."
+        case "string_type" if value is None and location[:2] == ("data", "columns"):
+            return f"{key}: this has no formula. Between braces, a formula with a comma must be in quotes."
         case "extra_forbidden":
             return f"{key}: unknown key. {suggest(str(location[-1]), _keys(_section(model, location)))}"
         case "missing":

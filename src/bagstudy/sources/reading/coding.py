@@ -41,6 +41,7 @@ def read_dataset(
     with open_cells(path, defined.in_file(wanted), data.encoding, data.sheet, most_rows) as cells:
         places = cells.places | defined.places(cells.header, names)
         data = _resolved(data, places)
+        defined.refuse_leaks(data.response, data.features)
         batches = list(cells.batches)
     if not batches or not len(whole := pl.concat(batches)):
         raise StudyError(f"data.path: {path.name} has no rows below its header.")

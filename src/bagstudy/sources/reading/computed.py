@@ -47,6 +47,17 @@ class Definitions:
         """The file's own columns behind these."""
         return [name for name in self.behind(names) if not self.own(name)]
 
+    def refuse_leaks(self, response: str, features: Iterable[str]) -> None:
+        """No feature may be computed from the response, or from the only column behind a computed one."""
+        sources = self.sources([response])
+        telling = set(map(headers.fold, [response, *sources * (len(sources) == 1)]))
+        for feature in features:
+            for name in (name for name in self.behind([feature]) if headers.fold(name) in telling):
+                raise StudyError(
+                    f"data.features: {feature!r} gives away the response {response!r}, since both rest on "
+                    f"the column {name!r}. The models would look good here and fail on new rows. Remove it."
+                )
+
     def in_file(self, wanted: Mapping[str, str]) -> dict[str, str]:
         """The columns to read for the wanted ones and for all formulas, with the key that asks for each."""
         used = {name: _key(own) for own, names in self.uses.items() for name in names if name not in wanted}
