@@ -91,7 +91,7 @@ def drift(case: TableCase) -> str:
             if case.family.has_positive_mean
             else wording.number(abs(actual - expected))
         )
-        return f"{size} {'above' if actual > expected else 'below'}"
+        return f"{size} {'higher' if actual > expected else 'lower'}"
 
     misses = [
         f"{miss(d.share, d.actual.value, d.expected)} "
@@ -99,8 +99,8 @@ def drift(case: TableCase) -> str:
         for d in case.drifts
     ]
     return (
-        f"There is drift. Against what the best bag expected, the actual {case.source.data.response} came "
-        f"out {wording.listed(misses)}. "
+        f"There is drift. Compared with what the best bag expected, “{case.source.data.response}” "
+        f"was {wording.listed(misses)}. "
         "Every fitted model clearly misses on the same side, so those rows differ from the ones that "
         "trained the models. "
         "Set the overall level from recent experience, whichever model you use."
