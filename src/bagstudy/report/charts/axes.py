@@ -57,5 +57,5 @@ def _labels(axis: Axis, largest: float) -> dict[str, Any]:
 def named(title: str | None, places: pl.Series) -> Any:
     """A horizontal axis of levels, slanted where they would not fit side by side."""
     slanted = places.unique().str.len_chars().clip(2).sum() > 30
-    labels = {"title": title, "labelAngle": -50 if slanted else 0, "labelOverlap": False, "labelLimit": 80}
+    labels = {"title": title, "labelAngle": -50 if slanted else 0, "labelOverlap": False, "labelLimit": 110}
     return alt.X("x:N", sort=None, axis=labels)
