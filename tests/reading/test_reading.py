@@ -528,7 +528,7 @@ def responses():
 
 @pytest.mark.parametrize("response", ["cents", "thousands", "whole", "severity"])
 def test_amounts_are_not_counts(folder, response):
-    with pytest.raises(StudyError, match=r"tweedie.*does not have yet.*gamma"):
+    with pytest.raises(StudyError, match=r"family: tweedie.*family: gamma"):
         read(written(responses(), "csv"), response=response, exposure=None, features=["size"])
 
 

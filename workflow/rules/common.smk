@@ -100,7 +100,9 @@ def summary_megabytes(wildcards):
 
 
 def summary_minutes(wildcards):
-    return 3 + len(plan.summary_inputs(wildcards.study)) // 100 + summary_megabytes(wildcards) // 500
+    study = plan.studies[wildcards.study]
+    refits = 0 if study.source.has_truth else cost.refit_minutes(study.costs.values(), study.source.units)
+    return 3 + refits + len(plan.summary_inputs(wildcards.study)) // 100 + summary_megabytes(wildcards) // 500
 
 
 def model_megabytes(wildcards):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bagstudy.bagging import Bagging, bag_sizes
 from bagstudy.learners.learner import Job
+from bagstudy.learners.search import PruningSearch
 from bagstudy.sources.source import Shape
 from bagstudy.study import limits
 from bagstudy.tree_settings import Settings
@@ -88,6 +89,16 @@ def summary_megabytes(costs: Collection[Cost]) -> int:
     """One learner's sums at a time, and all learners' estimates."""
     estimates = sum(cost.summary_bytes() for cost in costs)
     return max(cost.megabytes() for cost in costs) + math.ceil(estimates / MB)
+
+
+def refit_minutes(costs: Collection[Cost], folds: int) -> int:
+    """The summary of a table fits its chosen bag again, and a search's with more trees."""
+
+    def large(job: Job) -> Job:
+        trees = job.learner.large_bag if isinstance(job.learner, PruningSearch) else 0
+        return job._replace(bagging=job.bagging._replace(trees=trees or job.bagging.trees))
+
+    return max(cost._replace(job=large(cost.job)).minutes(folds) for cost in costs)
 
 
 def model_megabytes(costs: Collection[Cost]) -> int:
