@@ -158,7 +158,7 @@ def test_an_edit_to_the_reading_or_to_a_script_changes_its_keys(jobs, monkeypatc
         ("reports/templates/**/*.*", {"render"}),
         ("src/bagstudy/report/charts/*_chart*.py", {"draw", "collect_figures", "render"}),
         ("src/bagstudy/documents/figures/*.py", {"draw", "collect_figures", "render"}),
-        ("src/bagstudy/report/advice.py", {"render"}),
+        ("src/bagstudy/report/advice.py", {"render", "write_workbook"}),
     ],
 )
 def test_an_edit_to_a_chart_or_a_template_refits_nothing(jobs, monkeypatch, files, remade):

@@ -180,7 +180,7 @@ def test_staged_losses_equal_scikit_learns(family, metric):
     y = rng.poisson(2, 3000) + 0.5 * (family == "gamma")
     totals = np.zeros((2, 2, 3))
     assert add_bag_losses(
-        FAMILIES[family].code, members, y, weight, blocks, np.array([2, 7]), totals
+        FAMILIES[family].loss, members, y, weight, blocks, np.array([2, 7]), totals
     ) == pytest.approx(members.mean(axis=0))
     for block in (0, 2):
         rows = blocks == block

@@ -49,7 +49,7 @@ def test_a_cluster_writes_the_same_bytes(slurm, tmp_path, monkeypatch, installed
     for table in ("my line/estimates.csv", "table/estimates.csv", "table/predictions.parquet"):
         assert (layout.RESULTS / table).read_bytes() == (tmp_path / "here/results" / table).read_bytes()
     jobs = ended_jobs(Path.cwd())
-    assert len(jobs) == 7  # compiling, reading, three batches and two summaries
+    assert len(jobs) == 10  # compiling, reading, two learners, three rivals, two summaries and a model
     for job in jobs:
         assert job["JobState"] == "COMPLETED"
         assert all(job[name.title()] == value for name, value in names.items())
