@@ -13,5 +13,5 @@ __all__ = ["DISTRIBUTIONS", "FAMILIES", "Distribution", "Family"]
 FAMILIES: dict[str, Family] = {
     family.name: family for family in (Normal(), Poisson(), Gamma(), Tweedie(), Binomial(), Categorical())
 }
-# The families of a numeric response. Only these can be simulated, or fitted by the compiled tree.
+# The families of a numeric response. Only these can be simulated.
 DISTRIBUTIONS = {name: family for name, family in FAMILIES.items() if isinstance(family, Distribution)}

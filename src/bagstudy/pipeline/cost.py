@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from bagstudy.bagging import Bagging, bag_sizes
+from bagstudy.evaluation.totals import GROUPS
 from bagstudy.learners.learner import Job
 from bagstudy.learners.search import PruningSearch
 from bagstudy.sources.source import Shape
@@ -76,7 +77,7 @@ class Cost(NamedTuple):
             largest = max(resample.fraction for resample in resamples)
             tables = rows * (12 * shape.width + 100) + largest * self._rows * 20 * shape.width
         members = 3 * trees * self._member_bytes + trees * self._rows / 4 + 4 * 8 * 2**20
-        sums = 8 * shape.points * (50 * (4 + len(resamples)) + 1000)
+        sums = 8 * shape.points * (GROUPS * (4 + len(resamples)) + 1000)
         return PROCESS_MB + math.ceil((tables + members + 2 * sums) / MB)
 
     def summary_bytes(self) -> float:
