@@ -29,10 +29,12 @@ def main() -> None:
         allow_abbrev=False,
     )
     init = commands.add_parser("init", help="write a study file to start from")
-    init.add_argument("path", nargs="?", default="study.yaml")
-    init.add_argument(
+    init.add_argument("path", nargs="?", metavar="FILE", help="by default study.yaml, or NAME.yaml")
+    kind = init.add_mutually_exclusive_group()
+    kind.add_argument(
         "--data", action="store_true", help="a study of a table, with a made-up portfolio beside it"
     )
+    kind.add_argument("--example", metavar="NAME", help="friedman, vote, forest or tariff")
     commands.add_parser("schema", help="print the JSON Schema of study files")
     _add_predict(
         commands.add_parser("predict", help="score a table with a study's model", allow_abbrev=False)
@@ -50,11 +52,13 @@ def main() -> None:
 
         print(json.dumps(json_schema(), indent=2, ensure_ascii=False))
     else:
-        from bagstudy.starter import write_starter
+        from bagstudy.starter import write_example
 
+        example = arguments.example or ("portfolio" if arguments.data else "scenario")
+        name = (arguments.example or "study") if arguments.path is None else arguments.path
         try:
-            sys.stdout.buffer.write(os.fsencode(write_starter(arguments.path, arguments.data) + "\n"))
-        except OSError as error:
+            sys.stdout.buffer.write(os.fsencode(write_example(example, name) + "\n"))
+        except (StudyError, OSError) as error:
             sys.exit(f"Error: {error}")
 
 

@@ -4,23 +4,50 @@ import os
 import shlex
 from pathlib import Path
 
+from bagstudy.errors import StudyError, suggest
 from bagstudy.home import HOME
 
 EXAMPLES = HOME / "config/examples"
+PORTFOLIO = "portfolio.csv"
 
 
-def write_starter(name: str, data: bool) -> str:
-    """Writes the files, none of which may exist, and says what to do next."""
+def write_example(example: str, name: str) -> str:
+    """Writes a commented example, with the made-up portfolio if it reads that, and says what to do next."""
+    examples = {path.stem: path for path in sorted(EXAMPLES.glob("*.yaml"))}
+    if example not in examples:
+        raise StudyError(f"there is no example {example!r}. {suggest(example, examples)}")
+    path, content = study_path(name), examples[example].read_bytes()
+    files = {path: content}
+    if f"path: {PORTFOLIO}".encode() in content:
+        table, rows = path.with_name(PORTFOLIO), made_up_portfolio()
+        if not (table.is_file() and table.stat().st_size == len(rows) and table.read_bytes() == rows):
+            files[table] = rows
+    write_new(files)
+    return f"Wrote {' and '.join(map(str, files))}. Next: {run_command(path)}"
+
+
+def study_path(name: str) -> Path:
     if os.path.basename(name) in ("", ".", ".."):
         raise IsADirectoryError(
             f"{name!r} names no file. Try: bagstudy init {shlex.quote(os.path.join(name, 'study.yaml'))}"
         )
-    path = Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
-    files = {path: (EXAMPLES / ("portfolio.yaml" if data else "scenario.yaml")).read_bytes()}
-    if data:
-        files[path.with_name("portfolio.csv")] = made_up_portfolio()
-    for target in filter(os.path.lexists, files):
-        raise FileExistsError(f"{target} exists already, and is left as it is. Name another file.")
+    return Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
+
+
+def run_command(path: Path) -> str:
+    return f"bagstudy run {shlex.quote(f'./{path}' if str(path).startswith('-') else str(path))}"
+
+
+def write_new(files: dict[Path, bytes]) -> None:
+    """Writes nothing unless all the files are new. They stand in one folder."""
+    path, *beside = files
+    if os.path.lexists(path):
+        raise FileExistsError(f"{path} exists already, and is left as it is. Name another file.")
+    for target in filter(os.path.lexists, beside):
+        raise FileExistsError(
+            f"{target} exists already, and is left as it is. This example needs a table of its own under "
+            f"that name, so write it to another folder, as in example/{path.name}."
+        )
     for parent in path.parents:
         if os.path.lexists(parent) and not parent.is_dir():
             raise NotADirectoryError(f"{parent} is not a folder, so {path} cannot be written.")
@@ -28,8 +55,6 @@ def write_starter(name: str, data: bool) -> str:
     for target, content in files.items():
         with target.open("xb") as file:
             file.write(content)
-    word = shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
-    return f"Wrote {' and '.join(map(str, files))}. Next: bagstudy run {word} --cores 2"
 
 
 def made_up_portfolio(policies: int = 40_000) -> bytes:

@@ -45,6 +45,16 @@ def test_init_never_overwrites(folder, existing, arguments):
     assert [path.read_text() for path in folder.iterdir()] == ["mine"]
 
 
+def test_init_writes_each_example_and_shares_the_made_up_portfolio(folder):
+    bagstudy("init", "--data")
+    for example in HOME.glob("config/examples/*.yaml"):
+        assert bagstudy("init", "--example", example.stem).startswith(f"Wrote {example.name}. Next")
+        assert Path(example.name).read_bytes() == example.read_bytes()
+    bagstudy("init", "--example", "portfolio", "new/mine.yaml")
+    assert sorted(os.listdir("new")) == ["mine.yaml", "portfolio.csv"]
+    assert "Did you mean 'scenario'" in bagstudy("init", "--example", "../scenario", fails=True)
+
+
 @pytest.mark.parametrize(
     ("path", "message"),
     [
