@@ -8,6 +8,7 @@ rule summarise:
     output:
         summary=layout.summary("{study}"),
         estimates=layout.estimates("{study}"),
+        replicates=layout.replicates("{study}"),
     log:
         layout.LOGS / "studies" / "{study}" / "summarise.log",
     wildcard_constraints:

@@ -1,6 +1,7 @@
 """Sums over replicates that come out the same however the replicates are batched."""
 
 import math
+from array import array
 from collections.abc import Hashable
 
 import numpy as np
@@ -35,3 +36,20 @@ class Totals:
     def _add(self, key: Hashable, group: int, value: np.ndarray) -> None:
         groups = self.sums.setdefault(key, {})
         groups[group] = groups[group] + value if group in groups else value
+
+
+class ByReplicate:
+    """Per key, one number for each replicate. Batches are merged in their order."""
+
+    def __init__(self) -> None:
+        self.values: dict[Hashable, array[float]] = {}
+
+    def add(self, key: Hashable, value: float) -> None:
+        self.values.setdefault(key, array("d")).append(value)
+
+    def merge(self, later: "ByReplicate") -> None:
+        for key, values in later.values.items():
+            self.values[key].extend(values)
+
+    def __getitem__(self, key: Hashable) -> np.ndarray:
+        return np.array(self.values[key])

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils._param_validation import validate_parameter_constraints
 
 from bagstudy.errors import StudyError, suggest
 from bagstudy.learners.estimator_traits import limit_threads
@@ -33,6 +34,21 @@ def build(path: str, params: dict[str, Any], key: str, check: bool = False) -> A
     except (TypeError, ValueError, RuntimeError) as error:
         raise StudyError(f"{key}.params: {error}") from None
     return estimator
+
+
+def takes_one_number(path: str, name: str, values: list[Any], key: str) -> bool:
+    """Whether a list of values cannot be meant as this parameter's one value.
+
+    That holds if the estimator declares that it takes no such list (see `build`), or if the default is one
+    number and the estimator has no `cv` by which it could choose among several.
+    """
+    kind = _estimator_class(path, f"{key}.estimator")
+    try:
+        validate_parameter_constraints(getattr(kind, "_parameter_constraints", {}), {name: values}, path)
+    except ValueError:
+        return True
+    defaults = {each.name: each.default for each in inspect.signature(kind).parameters.values()}
+    return type(defaults.get(name)) in (int, float) and "cv" not in defaults
 
 
 def _built(value: Any, key: str, check: bool) -> Any:

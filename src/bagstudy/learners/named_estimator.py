@@ -1,16 +1,22 @@
 """A scikit-learn estimator that a study file names, as a learner."""
 
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import getitem
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from bagstudy.bagging import Bagging
 from bagstudy.errors import StudyError
 from bagstudy.learners.learner import Fitter, Learner
 from bagstudy.learners.user_modules import importing_from
 from bagstudy.sources.samples import Split
-from bagstudy.study.schema import estimator_paths
+from bagstudy.study import sweeps
+from bagstudy.study.schema import estimator_paths, nested_estimator
+from bagstudy.study.values import none_as_null
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,28 @@ class NamedEstimator(Learner):
     @property
     def modules(self) -> set[str]:
         return {path.rpartition(".")[0] for path in (self.path, *estimator_paths(self.params))}
+
+    def swept(self) -> list[Self]:
+        """One learner for each combination of the lists that stand where the estimator takes one number."""
+        lists = {}
+        for place, path, values in _lists_of_numbers(self.path, self.params):
+            from bagstudy.learners.building import takes_one_number
+
+            with importing_from(self.folder):
+                if takes_one_number(path, place[-1], values, self.key):
+                    lists[place] = values
+        # A parameter goes by its own name, unless two of them share that.
+        is_clear = len({place[-1] for place in lists}) == len(lists)
+        places = {place[-1] if is_clear else ".".join(map(str, place)): place for place in lists}
+        try:
+            named = list(sweeps.combinations(self.name, {key: lists[place] for key, place in places.items()}))
+        except ValueError as error:
+            raise StudyError(f"learners: {error}.") from None
+        learners = [replace(self, name=name, params=deepcopy(self.params)) for name, _ in named]
+        for learner, (_, chosen) in zip(learners, named, strict=True):
+            for key, (*outer, last) in places.items():
+                reduce(getitem, outer, learner.params)[last] = none_as_null(chosen[key])
+        return learners
 
     def fitter(self, split: Split, threads: int) -> Fitter:
         from bagstudy.learners.building import build
@@ -60,3 +88,27 @@ class NamedEstimator(Learner):
                 "without replacement, as in resamples: [{replace: false, fraction: 0.5}], "
                 "or turn that tuning off."
             )
+
+
+Place = tuple[Any, ...]  # the keys and positions that lead to a value
+
+
+def _lists_of_numbers(path: str, params: dict[str, Any], at: Place = ()) -> Iterator[tuple[Place, str, list]]:
+    """Each with the import path of the estimator, nested or not, whose parameter it is."""
+    for name, value in params.items():
+        if isinstance(value, list) and value and all(_is_number_or_null(item) for item in value):
+            yield (*at, name), path, value
+        else:
+            yield from _inside(value, (*at, name))
+
+
+def _inside(value: Any, at: Place) -> Iterator[tuple[Place, str, list]]:
+    if named := nested_estimator(value):
+        yield from _lists_of_numbers(*named, (*at, "params"))
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _inside(item, (*at, key))
+
+
+def _is_number_or_null(value: Any) -> bool:
+    return type(value) in (int, float) or none_as_null(value) is None

@@ -15,22 +15,27 @@ from bagstudy.sources.source import Source
 from bagstudy.study.schema import DataStudy, LearnerSpec, RivalSpec, Study
 
 
-def jobs(study: Study, source: Source, folder: Path) -> list[Job]:
-    """The candidates, and then any rivals. A user's own modules may stand in `folder`."""
-    if study.learners:
-        candidates = [
-            Job(_candidate(*named, source, folder), study.bagging.bags) for named in study.learners.items()
-        ]
-    else:
-        candidates = default_search(source, study.bagging)
+def jobs(study: Study, source: Source, folder: Path) -> dict[Job, int]:
+    """The candidates and then any rivals, each with its number of replicates or folds.
+
+    A user's own modules may stand in `folder`.
+    """
+    candidates = {
+        Job(learner, study.bagging.bags if spec.bagged else NO_BAGS): spec.replicates or source.units
+        for name, spec in (study.learners or {}).items()
+        for learner in _candidates(name, spec, source, folder)
+    }
+    searched = [] if study.learners else default_search(source, study.bagging)
     rivals = _rivals(study, source.family, folder) if isinstance(study, DataStudy) else ()
-    return candidates + [Job(rival, NO_BAGS) for rival in rivals]
+    return candidates | dict.fromkeys([*searched, *(Job(rival, NO_BAGS) for rival in rivals)], source.units)
 
 
-def _candidate(name: str, spec: LearnerSpec, source: Source, folder: Path) -> Learner:
+def _candidates(name: str, spec: LearnerSpec, source: Source, folder: Path) -> list[Learner]:
     if spec.estimator:
-        return NamedEstimator(name, source.family, spec.estimator, spec.params, folder)
-    return (ClassificationTree if source.has_many_classes else RegressionTree)(name, source.family, spec.tree)
+        return [*NamedEstimator(name, source.family, spec.estimator, spec.params, folder).swept()]
+    return [
+        (ClassificationTree if source.has_many_classes else RegressionTree)(name, source.family, spec.tree)
+    ]
 
 
 def _rivals(study: DataStudy, family: Family, folder: Path) -> Iterator[Learner]:

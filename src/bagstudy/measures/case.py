@@ -57,6 +57,10 @@ class Case:
     def estimates(self) -> pl.DataFrame:
         rows = [(*model.columns(), measure, e.value, e.se) for (model, measure), e in self.measures.items()]
         table = pl.DataFrame(rows, schema=MODEL_COLUMNS | MEASURE_COLUMNS, orient="row").fill_nan(None)
+        return self.placed(table)
+
+    def placed(self, table: pl.DataFrame) -> pl.DataFrame:
+        """With the columns that name this case."""
         place = pl.lit(self.scenario).alias("scenario"), pl.lit(self.train_size, pl.Int64).alias("train_size")
         return table.select(*place, pl.all())
 
@@ -67,6 +71,8 @@ class SimulatedCase(Case):
 
     source: Simulation
     halves: list[Measures]  # of the even and of the odd replicates alone, if the study asks for them
+    unbagged: list[Learner]  # those that were fitted as single models only
+    replicates_of: dict[str, int]  # each learner
     has_signal: bool
     feature: str  # that the profile runs along
     held: dict[str, Any]  # the other features' values on the profile

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from bagstudy.measures.case import Case
+from bagstudy.measures.case import Case, SimulatedCase
 from bagstudy.measures.estimate import Change, Estimate
-from bagstudy.measures.models import Model
+from bagstudy.measures.models import CONSTANT, Model
 
 
 class Effect(NamedTuple):
@@ -23,6 +23,11 @@ class Effect(NamedTuple):
     @property
     def change(self) -> Change:
         return Change.between(*self.errors, self.comparisons)
+
+    @property
+    def against_constant(self) -> Change:
+        """The bag's excess error against that of the constant model, which predicts its sample's mean."""
+        return Change.between(self.errors[0], self.case.get(CONSTANT, "excess_error"), self.comparisons)
 
     @property
     def relative(self) -> Estimate:
@@ -46,8 +51,8 @@ def best_resample(case: Case, learner: str) -> Effect:
     return Effect(case, lowest(case, bags), case.single(learner), len(bags) * len(case.learners))
 
 
-def best_against_best(case: Case) -> Effect:
+def best_against_best(case: SimulatedCase) -> Effect:
     """The lowest bag against the lowest single model, allowing for both picks."""
-    singles = [case.single(learner.name) for learner in case.learners]
-    bags = [case.bag(single.learner, resample) for single in singles for resample in case.bagging.resamples]
+    singles = [case.single(learner.name) for learner in (*case.learners, *case.unbagged)]
+    bags = [case.bag(each.name, resample) for each in case.learners for resample in case.bagging.resamples]
     return Effect(case, lowest(case, bags), lowest(case, singles), len(singles) * len(bags))

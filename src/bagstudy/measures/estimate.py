@@ -123,7 +123,7 @@ class Estimate:
     def _linear(self, value: float, slope: float, other: "Estimate", other_slope: float) -> "Estimate":
         noise = {source: slope * shares for source, shares in self.noise.items()}
         for source, shares in other.noise.items():
-            noise[source] = noise.get(source, 0) + other_slope * shares
+            noise[source] = _sum(noise.get(source), other_slope * shares)
         return Estimate(value, noise)
 
     def _variances(self) -> list[float]:
@@ -131,6 +131,16 @@ class Estimate:
 
 
 UNKNOWN = Estimate(math.nan, {"unknown": np.array([math.nan])})
+
+
+def _sum(shares: np.ndarray | None, more: np.ndarray) -> np.ndarray:
+    """A learner with few replicates has only the first groups of one with many."""
+    if shares is None:
+        return more
+    if max(shares.ndim, more.ndim) > 1 or len(shares) == len(more):
+        return shares + more
+    short, long = sorted((shares, more), key=len)
+    return long + np.pad(short, (0, len(long) - len(short)))
 
 
 def _exact(value: Estimate | float) -> Estimate:

@@ -44,6 +44,7 @@ def measure(job: Job, collected: Collected, half: int | None = None) -> Measures
             measures
             | differences(measures, PAIRED)
             | _above_truth(measures)
+            | _above_constant(measures)
             | _independent(job, errors, half)
         )
 
@@ -82,6 +83,23 @@ def _above_truth(measures: Measures) -> Measures:
         (model, f"{name}_vs_truth"): estimate - measures[TRUTH, name]
         for (model, name), estimate in measures.items()
         if name in ("validation_error", "training_error") and model != TRUTH
+    }
+
+
+def _above_constant(measures: Measures) -> Measures:
+    return {
+        (model, f"{name}_vs_constant"): estimate - measures[CONSTANT, name]
+        for (model, name), estimate in measures.items()
+        if name == "excess_error" and model.learner
+    }
+
+
+def against_first(measures: Measures, first: Measures, learner: str) -> Measures:
+    """Each model's paired difference from the same model of the study's first learner."""
+    return {
+        (model, f"{name}_vs_first_learner"): estimate - first[twin, name]
+        for (model, name), estimate in measures.items()
+        if name in PAIRED and model.learner and ((twin := model._replace(learner=learner)), name) in first
     }
 
 
@@ -196,6 +214,8 @@ class _Formulas:
 
 def _independent(job: Job, result: TruthErrors, half: int | None) -> Measures:
     """Averages of single models from B independent training sets: what bagging imitates."""
+    if not result.singles:
+        return {}
     points = result.design.points
     errors = np.array(result.singles)[slice(None) if half is None else slice(half, None, 2)] - points.y
     measures = {}

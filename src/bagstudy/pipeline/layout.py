@@ -53,6 +53,10 @@ def predictions(study: str) -> Path:
     return RESULTS / study / "predictions.parquet"
 
 
+def replicates(study: str) -> Path:
+    return RESULTS / study / "replicates.parquet"
+
+
 def answer(study: str) -> Path:
     return RESULTS / study / "answer.json"
 

@@ -95,7 +95,7 @@ class Plan:
         cleared = [
             self.root / of(name)
             for name in self.studies
-            for of in (layout.predictions, layout.answer, layout.workbook, layout.model)
+            for of in (layout.predictions, layout.replicates, layout.answer, layout.workbook, layout.model)
         ]
         for path in (*written, *cleared, *(self.root / layout.FIGURES).glob("*")):
             if path.resolve() in inputs and (path in written or not ownership.is_foreign(path)):
@@ -138,7 +138,7 @@ class Plan:
         return self.owner[job].costs[job]
 
     def units(self, job: str) -> int:
-        return self.owner[job].source.units
+        return self.owner[job].units[job]
 
     @cached_property
     def batches(self) -> dict[str, list[range]]:

@@ -6,7 +6,9 @@ from bagstudy.pipeline.plan import Plan
 
 def announcement(plan: Plan) -> str:
     fits = {
-        name: study.source.units * sum(c.members for c in study.costs.values() if not c.job.learner.is_rival)
+        name: sum(
+            study.units[job] * c.members for job, c in study.costs.items() if not c.job.learner.is_rival
+        )
         for name, study in plan.studies.items()
     }
     lines = [f"bagstudy: {sum(fits.values()):,} trees and other models to fit, less any already fitted"]

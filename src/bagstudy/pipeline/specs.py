@@ -19,8 +19,7 @@ class FitSpec(NamedTuple):
 
 class SummarySpec(NamedTuple):
     study: str
-    sources: list[tuple["Source", list[str]]]  # each with the keys of its jobs
-    units: int  # replicates or folds
+    sources: list[tuple["Source", dict[str, int]]]  # each with its jobs' keys, and their replicates or folds
     halves: bool  # whether claims will ask for the even and the odd replicates apart
 
 

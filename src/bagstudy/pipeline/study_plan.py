@@ -44,25 +44,18 @@ class StudyPlan:
                 raise StudyError(
                     f"reproduces: only a simulation of the documents can. {suggest(self.part, PARTS)}"
                 )
-            jobs = [
-                (
-                    source,
-                    [
-                        self._add(source, job)
-                        for job in roster.jobs(self.study, source, path.parent.resolve())
-                    ],
-                )
-                for source in sources
-            ]
-        self.summary = SummarySpec(
-            self.name, jobs, self.source.units, bool(self.part and PARTS[self.part].halves)
-        )
+            jobs = [(source, self._jobs(source)) for source in sources]
+        self.units = {job: units for _, each in jobs for job, units in each.items()}  # replicates or folds
+        self.summary = SummarySpec(self.name, jobs, bool(self.part and PARTS[self.part].halves))
 
     @property
     def outputs(self) -> list[Path]:
         of_table = [layout.predictions(self.name), layout.answer(self.name), layout.workbook(self.name)]
         of_table += [layout.model(self.name)] * any(spec.job.learner.compiled for spec in self.fits.values())
-        return [layout.estimates(self.name)] + of_table * (not self.source.has_truth)
+        return [
+            layout.estimates(self.name),
+            *([layout.replicates(self.name)] if self.source.has_truth else of_table),
+        ]
 
     def _table(self, study: DataStudy) -> TableSource:
         """The file is read here, so that its mistakes stop the run at once. No job reads it again."""
@@ -86,6 +79,14 @@ class StudyPlan:
             if keys.content(path) != content:
                 raise StudyError(f"data.path: {path.name} changed while it was read. Start the run again.")
         return TableSource(self.seed, study.data.response_family, study.data, study.validation, stored, sizes)
+
+    def _jobs(self, source: Source) -> dict[str, int]:
+        jobs = roster.jobs(self.study, source, self.path.parent.resolve())
+        if len(self.fits) + len(jobs) > limits.COMBINATIONS + limits.RIVALS:
+            raise StudyError(
+                f"with its sweeps, the study is past the limit of {limits.COMBINATIONS:,} settings."
+            )
+        return {self._add(source, job): units for job, units in jobs.items()}
 
     def _add(self, source: Source, job: Job) -> str:
         source = source.for_learner(job.learner.compiled is not None)

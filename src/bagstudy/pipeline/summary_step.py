@@ -21,23 +21,29 @@ def summarise(key: str) -> None:
     spec: SummarySpec = specs.read(key)
     for path in (
         layout.predictions(spec.study),
+        layout.replicates(spec.study),
         layout.answer(spec.study),
         layout.workbook(spec.study),
         layout.model(spec.study),
     ):
         ownership.withdraw(path)  # the study may have been one of a table, or of other learners, before
     cases: list[Case] = []
+    replicates = []
     for source, jobs in spec.sources:
-        results = (_collected(job, spec.units) for job in jobs)
+        results = (_collected(*job) for job in jobs.items())
         match source:
             case Simulation():
-                cases.append(simulated_case(source, results, spec.halves))
+                simulated, each = simulated_case(source, results, spec.halves)
+                cases.append(simulated)
+                replicates.append(each)
             case TableSource():
-                partition = storage.load(layout.TABLES / specs.read(jobs[0]).rows)
+                partition = storage.load(layout.TABLES / specs.read(next(iter(jobs))).rows)
                 case, predictions = table_case(source, partition, list(results), runner.threads())
                 ownership.publish(layout.answer(spec.study), answer_file(case))
                 ownership.publish(layout.predictions(spec.study), result_tables.parquet(predictions))
                 cases.append(case)
+    if replicates:
+        ownership.publish(layout.replicates(spec.study), result_tables.parquet(pl.concat(replicates)))
     storage.save(layout.summary(spec.study), cases)
     ownership.publish(
         layout.estimates(spec.study), result_tables.csv(pl.concat(c.estimates() for c in cases))

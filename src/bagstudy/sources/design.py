@@ -28,6 +28,7 @@ class Design(Splitter):
     residual_error: np.ndarray  # at each point
     response_scale: float  # the order of magnitude of the errors of predictions
     loss_scale: float  # and of their losses
+    mean_exposure: float = 1.0  # of a row
 
     def splits(self, batch: range, stored: Iterator[Split]) -> Iterator[Split]:
         """Each stored replicate with the shared targets, which the file holds only once."""

@@ -13,6 +13,7 @@ from bagstudy.sources.design import MOST_CELLS, Design
 from bagstudy.sources.samples import Sample, Split, SplitId, Splitter, TargetName
 from bagstudy.sources.source import Shape, Source
 from bagstudy.study.schema import FeatureSpec, Scenario, SimulatedStudy
+from bagstudy.study.sweeps import Swept
 
 if TYPE_CHECKING:
     from bagstudy.sources.populations.population import Population
@@ -37,12 +38,22 @@ class Simulation(Source):
     def of_study(cls, study: SimulatedStudy, seed: int) -> Iterator[Self]:
         for name, scenario in study.scenarios.items():
             for size in study.train_sizes:
-                sizes = size, study.validation_size or size, study.infinite_size or 0, study.replicates
+                sizes = (
+                    size,
+                    study.validation_size or size,
+                    study.infinite_size or 0,
+                    study.replicates_at(size),
+                )
                 yield cls(seed, scenario.response_family, name, scenario, study.features, *sizes)
 
     @property
     def units(self) -> int:
         return self.replicates
+
+    @property
+    def stream(self) -> tuple[int, str]:
+        """The scenarios of a sweep share their random numbers, so that its curves are smooth."""
+        return self.seed, Swept.of(self.name).base
 
     @property
     def label(self) -> str:
@@ -89,12 +100,12 @@ class Simulation(Source):
         yield (design := self._design(population))
         overall = design.points.mean
         if batch.start == 0:
-            stream: tuple[object, ...] = (self.seed, self.name, "infinite")
+            stream: tuple[object, ...] = (*self.stream, "infinite")
             rows = population.draw_without_noise(self.infinite_size, streams.generator(*stream))
             yield Split(SplitId(0, "infinite"), stream, population.levels, rows, {}, overall)
         sizes: dict[TargetName, int] = {"training": self.train_size, "validation": self.validation_size}
         for replicate in batch:
-            stream = (self.seed, self.name, self.train_size, replicate)
+            stream = (*self.stream, self.train_size, replicate)
             targets: dict[TargetName, Sample] = {}
             truth: dict[TargetName, np.ndarray] = {}
             for name, size in sizes.items():
@@ -106,9 +117,7 @@ class Simulation(Source):
     def _design(self, population: "Population") -> Design:
         from bagstudy.sources.populations.points import evaluation_points, profile
 
-        points = evaluation_points(
-            population, self.train_size, streams.generator(self.seed, self.name, "points")
-        )
+        points = evaluation_points(population, self.train_size, streams.generator(*self.stream, "points"))
         family, dispersion = population.family, self.scenario.dispersion
         scale = float(np.hypot(np.sqrt(family.variance(points.mean, dispersion)), points.y.std())) or 1.0
         residual = family.residual_error(points.y, dispersion)

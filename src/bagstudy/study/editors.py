@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
+from bagstudy.study import sweeps
 from bagstudy.study.schema import Study
 
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum"}
@@ -32,4 +33,9 @@ def _standard(node: Any) -> Any:
 
 def json_schema() -> dict[str, Any]:
     schema = _standard(TypeAdapter(Study).json_schema(schema_generator=_AsTyped))
+    for section in ("Scenario", "LearnerSpec"):
+        for key, one in (keys := schema["$defs"][section]["properties"]).items():
+            if key not in sweeps.FIXED:
+                notes = {name: one.pop(name) for name in ("title", "description", "default") if name in one}
+                keys[key] = notes | {"anyOf": [one, {"type": "array", "items": one, "minItems": 1}]}
     return {"$schema": _AsTyped.schema_dialect, "title": "bagstudy study file", **schema}

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from bagstudy.errors import StudyError, suggest
 from bagstudy.study import limits, syntax
-from bagstudy.study.schema import DataStudy, SimulatedStudy, Study
+from bagstudy.study.schema import BRANCH, DataStudy, SimulatedStudy, Study
 
 
 @contextmanager
@@ -55,8 +55,8 @@ def validate(content: Any) -> Study:
 def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
     value = error["input"]
     location = tuple(
-        part for part in error["loc"] if "RivalSpec" not in str(part)
-    )  # a union's branch is no key
+        part for part in error["loc"] if "RivalSpec" not in str(part) and str(part).strip(BRANCH)
+    )
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
     match error["type"]:
         case "extra_forbidden" if len(location) > 1 and location[-1] in _keys(model):

@@ -3,29 +3,35 @@
 import codecs
 import math
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     ConfigDict,
+    Discriminator,
     Field,
     StrictBool,
     StrictFloat,
     StrictInt,
+    Tag,
     field_validator,
     model_validator,
 )
 
 from bagstudy.bagging import Bagging, Resample
 from bagstudy.families import DISTRIBUTIONS, FAMILIES, Distribution, Family
-from bagstudy.study import limits
+from bagstudy.study import limits, sweeps
 from bagstudy.study.values import Distinct, Listed, Name, Number, Section, Whole, distinct, none_as_null
 from bagstudy.tree_settings import Settings
 
+BRANCH = "|"  # names the branches of a union, which are no keys
 Rows = Annotated[Whole, Field(ge=1, le=limits.ROWS)]
 ImportPath = Annotated[str, Field(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)+$")]
 Params = dict[str, Annotated[Any, BeforeValidator(none_as_null)]]
 Positive = Annotated[Number, Field(gt=0)]
+Replicates = Annotated[Whole, Field(ge=2, le=limits.REPLICATES)]
 Power = Annotated[Number, Field(gt=1, lt=2)]
 
 
@@ -145,6 +151,9 @@ def estimator_paths(value: Any) -> Iterator[str]:
         yield from estimator_paths(item)
 
 
+TREE_KEYS = {field.name for field in fields(Settings)}
+
+
 class LearnerSpec(Section):
     """A tree, or with `estimator` any scikit-learn estimator."""
 
@@ -166,10 +175,14 @@ class LearnerSpec(Section):
     """The import path of an estimator class, such as sklearn.neighbors.KNeighborsRegressor."""
     params: Params = Field(default_factory=dict)
     """The estimator's parameters. One that is an estimator itself has the keys estimator and params too."""
+    bagged: bool = True
+    """With false, it is fitted as a single model only."""
+    replicates: Replicates | None = None
+    """In a simulated study: the number of training sets for this learner, in place of the study's."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        tree_keys = sorted(self.model_fields_set - {"estimator", "params"})
+        tree_keys = sorted(self.model_fields_set & TREE_KEYS)
         if self.estimator and tree_keys:
             raise ValueError(f"an estimator's settings go under params, as in params: {{{tree_keys[0]}: …}}")
         if self.params and not self.estimator:
@@ -178,7 +191,7 @@ class LearnerSpec(Section):
 
     @property
     def tree(self) -> Settings:
-        return Settings(**{key: value for key, value in self if key not in ("estimator", "params")})
+        return Settings(**{key: value for key, value in self if key in TREE_KEYS})
 
 
 class ResampleSpec(Section):
@@ -349,8 +362,17 @@ class RivalSpec(Section):
         return self
 
 
+def _first_is_bagged(learners: dict[str, LearnerSpec]) -> dict[str, LearnerSpec]:
+    if not next(iter(learners.values())).bagged:
+        raise ValueError("the first learner is the one that figures show, so it cannot have bagged: false")
+    return learners
+
+
 Learners = Annotated[
-    dict[Name, Annotated[LearnerSpec, BeforeValidator(lambda v: v or {})]], Field(min_length=1)
+    dict[Name, Annotated[LearnerSpec, BeforeValidator(lambda v: v or {})]],
+    Field(min_length=1),
+    BeforeValidator(sweeps.expanded),
+    AfterValidator(_first_is_bagged),
 ]
 
 
@@ -368,16 +390,29 @@ class SimulatedStudy(_Study):
     """A study of scenarios whose truth is known."""
 
     features: Annotated[dict[Name, FeatureSpec], Field(min_length=1, max_length=limits.FEATURES)]
-    scenarios: Annotated[dict[Name, Scenario], Field(min_length=1)]
+    scenarios: Annotated[dict[Name, Scenario], Field(min_length=1), BeforeValidator(sweeps.expanded)]
     train_sizes: Annotated[Distinct[Annotated[Rows, Field(ge=2)]], Field(min_length=1)]
     """The numbers of training rows."""
     validation_size: Rows | None = None
     """The rows in each validation set; by default as many as in the training set."""
     infinite_size: Annotated[Rows, Field(ge=2)] | None = None
     """The rows behind estimation bias: by default 500,000, and for an estimator 20,000."""
-    replicates: Annotated[Whole, Field(ge=2, le=limits.REPLICATES)]
-    """The number of independent training sets."""
+    replicates: Annotated[
+        Annotated[Replicates, Tag(BRANCH)] | Annotated[dict[Rows, Replicates], Tag(2 * BRANCH)],
+        Discriminator(lambda value: BRANCH * (1 + isinstance(value, dict))),
+    ]
+    """The number of independent training sets: one for all sizes, or one for each, as in {500: 1000}."""
     learners: Learners
+
+    def replicates_at(self, size: int) -> int:
+        return self.replicates[size] if isinstance(self.replicates, dict) else self.replicates
+
+    @model_validator(mode="after")
+    def _every_size_has_replicates(self) -> Self:
+        if isinstance(self.replicates, dict) and self.replicates.keys() != set(self.train_sizes):
+            sizes = ", ".join(f"{size}: {self.replicates.get(size, 100)}" for size in self.train_sizes)
+            raise ValueError(f"replicates: give one number, or one for each of train_sizes: {{{sizes}}}")
+        return self
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
@@ -403,7 +438,7 @@ class DataStudy(_Study):
 
     data: Data
     validation: Validation = Field(default_factory=Validation)
-    learners: Annotated[Learners, Field(max_length=limits.COMBINATIONS)] | None = None
+    learners: Learners | None = None
     """By default, a search over the size of the trees and of their resamples."""
     rivals: Annotated[dict[Name, StrictBool | RivalSpec], Field(max_length=limits.RIVALS)] = Field(
         default_factory=dict
@@ -422,6 +457,12 @@ class DataStudy(_Study):
             name: words.get(value, value) if isinstance(value, str) else value
             for name, value in rivals.items()
         }
+
+    @model_validator(mode="after")
+    def _has_folds(self) -> Self:
+        for name in (name for name, spec in (self.learners or {}).items() if spec.replicates):
+            raise ValueError(f"learners.{name}.replicates: a table has validation.folds instead; remove it")
+        return self
 
     @property
     def rate_columns(self) -> dict[str, str]:

@@ -20,7 +20,7 @@ class Section(BaseModel):
     )
 
 
-def _number(value: Any) -> Any:
+def as_number(value: Any) -> Any:
     """Lets 7/3 and a quoted 1e5 through, and keeps `true` from counting as 1."""
     if isinstance(value, bool):
         raise ValueError(f"should be a number, not {str(value).lower()}")
@@ -52,8 +52,8 @@ def none_as_null(value: Any) -> Any:
     return None if value == "None" else value
 
 
-Number = Annotated[float, BeforeValidator(_number)]
-Whole = Annotated[int, BeforeValidator(_number)]
+Number = Annotated[float, BeforeValidator(as_number)]
+Whole = Annotated[int, BeforeValidator(as_number)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Listed = Annotated[list[T], BeforeValidator(_listed)]  # one value stands for a list of one
 Distinct = Annotated[Listed[T], AfterValidator(distinct)]

@@ -18,7 +18,7 @@ class ProfileFits(Collector):
     splitter = Design
 
     def __init__(self, job: Job, design: Design) -> None:
-        self.averaged = ("single", job.bagging.featured)
+        self.averaged = ("single", job.bagging.featured) if job.bagging.resamples else ()
         self.errors = Totals(design.response_scale)  # [point]
         self.squared = Totals(design.response_scale**2)  # [BAG or MEMBER, point]
         self.examples: dict[tuple[int, EnsembleName], np.ndarray] = {}  # by replicate

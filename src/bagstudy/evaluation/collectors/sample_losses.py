@@ -7,7 +7,7 @@ import numpy as np
 from bagstudy.bagging import Resample
 from bagstudy.evaluation.collectors.collector import Collector, Targets
 from bagstudy.evaluation.targets import BAG, MEMBER, Ensemble, EnsembleName, Target
-from bagstudy.evaluation.totals import Totals
+from bagstudy.evaluation.totals import ByReplicate, Totals
 from bagstudy.learners.learner import Job
 from bagstudy.learners.members import PrunedTrees, Trees
 from bagstudy.sources.design import Design
@@ -16,20 +16,26 @@ from bagstudy.sources.samples import Split, SplitId, TargetName
 
 
 class MeanLosses(Collector):
-    """Replicates are independent, so each needs only its mean loss."""
+    """Replicates are independent, so each needs only its mean loss per unit of exposure."""
 
     splitter = Design
 
     def __init__(self, job: Job, design: Design) -> None:
         self.means = Totals(design.loss_scale)  # by target and ensemble: [BAG or MEMBER, stage, 1]
+        self.each = ByReplicate()  # the whole ensemble's, on the validation rows
+        self.exposure = design.mean_exposure
 
     def add(self, split: Split, ensemble: Ensemble, targets: Targets) -> None:
         for name in ("validation", "training"):
             losses = targets[name].judge(ensemble).losses[targets[name].family]
-            self.means.add((name, ensemble.name), split.id.number, losses / targets[name].sample.size)
+            means = losses / (targets[name].sample.size * self.exposure)
+            self.means.add((name, ensemble.name), split.id.number, means)
+            if name == "validation":
+                self.each.add(ensemble.name, means[BAG, -1, 0])
 
     def merge(self, later: Self) -> None:
         self.means.merge(later.means)
+        self.each.merge(later.each)
 
 
 class BlockSums(NamedTuple):

@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 
 from bagstudy.evaluation.collectors.collector import Collector, Targets
-from bagstudy.evaluation.targets import Ensemble, EnsembleName
-from bagstudy.evaluation.totals import Totals
+from bagstudy.evaluation.targets import BAG, Ensemble, EnsembleName
+from bagstudy.evaluation.totals import ByReplicate, Totals
 from bagstudy.families.normal import Normal
 from bagstudy.learners.learner import Job
 from bagstudy.sources.design import Design
@@ -20,7 +20,7 @@ class TruthErrors(Collector):
     splitter = Design
 
     def __init__(self, job: Job, design: Design) -> None:
-        self.design, self.featured = design, job.bagging.featured
+        self.design, self.featured = design, job.bagging.resamples and job.bagging.featured
         scale = design.response_scale
         self.replicates, self.floored = Totals(), Totals()  # how many, and the share of points at the floor
         self.errors, self.first_errors = Totals(scale), Totals(scale)  # [point]; the second of one member
@@ -30,6 +30,7 @@ class TruthErrors(Collector):
         )  # [BAG or MEMBER, stage, set]
         self.distances = Totals(scale**2)  # [set]: squared, between the bags of matched resamples
         self.singles: list[np.ndarray] = []
+        self.each = ByReplicate()  # the whole ensemble's excess error
         self._pairs = {resample: pair for pair in job.bagging.matched for resample in pair}
         self._unpaired: dict[EnsembleName, np.ndarray] = {}
 
@@ -38,12 +39,13 @@ class TruthErrors(Collector):
         judged, truth = points.judge(ensemble, SQUARED), points.sample.y
         self.squared.add(name, replicate, judged.losses[SQUARED])
         self.errors.add(name, replicate, judged.prediction - truth)
+        self.each.add(name, judged.losses[points.family][BAG, -1].sum())
         if not points.family.has_squared_loss:
             self.deviance.add(name, replicate, judged.losses[points.family])
             self.floored.add(name, replicate, judged.floored / len(truth))
         if name == "single":
             self.replicates.add(name, replicate, 1.0)
-            self.singles += [judged.prediction] * (replicate < SINGLES)
+            self.singles += [judged.prediction] * (replicate < SINGLES and bool(self.featured))
         if name == self.featured:
             self.first_errors.add(name, replicate, judged.first - truth)
         if name in self._pairs:
@@ -55,7 +57,7 @@ class TruthErrors(Collector):
 
     def merge(self, later: Self) -> None:
         for name, totals in vars(self).items():
-            if isinstance(totals, Totals):
+            if isinstance(totals, Totals | ByReplicate):
                 totals.merge(getattr(later, name))
         self.singles += later.singles
 
