@@ -15,6 +15,8 @@ from bagstudy.measures.jackknife import Jackknife
 from bagstudy.measures.models import MEASURE_COLUMNS, MODEL_COLUMNS, TRUTH, Model
 from bagstudy.measures.simulated import within_sample
 
+MOST_MEMBERS = 50  # of the first bag, that figures can show
+
 
 def pointwise(job: Job, collected: Collected) -> pl.DataFrame:
     """The mean prediction, bias, variance, error and ρ at each point of the profile."""
@@ -64,7 +66,9 @@ def examples(job: Job, collected: Collected) -> pl.DataFrame:
         members = collected[ProfileFits].first_members[resample]
         fits += [
             (Model(job.learner.name, "member", resample), 1, n, fit)
-            for n, fit in enumerate(members[:EXAMPLES], start=1)
+            for n, fit in enumerate(
+                members[: MOST_MEMBERS if resample == job.bagging.featured else EXAMPLES], 1
+            )
         ]
         fits += [
             (Model(job.learner.name, "bagged", resample, b), 1, None, members[:b].mean(axis=0))

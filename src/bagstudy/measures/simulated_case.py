@@ -53,6 +53,8 @@ def simulated_case(
         case.replicates_of[job.learner.name] = len(collected[TruthErrors].each["single"])
         own = {key: estimate for key, estimate in measure(job, collected).items() if key[0].learner}
         case.measures |= own | against_first(own, first_learner, case.learner.name)
+        for half, measures in enumerate(case.halves if job.bagging.resamples else ()):
+            measures |= {key: found for key, found in measure(job, collected, half).items() if key[0].learner}
         tables.append(_replicates(job, collected))
     return case, case.placed(pl.concat(tables))
 

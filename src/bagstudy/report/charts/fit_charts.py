@@ -80,6 +80,7 @@ def pointwise(name: str, case: SimulatedCase, source: str = "") -> Figure:
 def one_sample(study: str, case: SimulatedCase, source: str) -> Figure:
     sample = case.sample
     sample, members = sample.with_columns(series=pl.lit("sample")), _fits(case, "member").drop("trees")
+    members = members.filter(pl.col("line") <= 10)
     truth, single, x = _curves(case, ("truth",)), _curves(case, ("truth", "single")), _along(case)
     wide, close = (spanning(pl.concat([single, rows], how="diagonal"), "y") for rows in (sample, members))
     panels = [
