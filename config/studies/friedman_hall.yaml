@@ -20,7 +20,7 @@ scenarios:
   linear: {family: normal, sd: 3, mean: "x1 + 2 * x2 + 3 * x3 + 4 * x4 + 5 * x5"}
 
 train_sizes: [500, 5000]
-replicates: 100 # our choice
+replicates: {500: 1000, 5000: 100} # our choice; small samples are noisier, and cheaper
 
 learners:
   cart50: {max_leaf_nodes: 50, min_samples_leaf: 1} # the leaf size is our choice

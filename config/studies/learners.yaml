@@ -16,7 +16,8 @@ replicates: 200
 learners:
   cart: {max_depth: 4}
   sklearn_cart: {estimator: sklearn.tree.DecisionTreeRegressor, params: {max_depth: 4}}
-  line: {estimator: sklearn.linear_model.LinearRegression}
+  # Showing that bagging changes nothing takes more replicates than showing a large gain.
+  line: {estimator: sklearn.linear_model.LinearRegression, replicates: 2000}
 
 bagging:
   trees: 20

@@ -25,6 +25,13 @@ learners:
   depth3: {max_depth: 3, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}
   depth4: {max_depth: 4, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}
   depth6: {max_depth: 6, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}
+  # The search for the best single tree also goes over the leaf size and the pruning. These are not bagged.
+  larger_leaves:
+    {max_depth: [3, 4, 5], min_samples_leaf: [750, 1500], min_samples_split: 20, shrink: 1, balance: false, bagged: false}
+  largest_leaves:
+    {max_depth: 4, min_samples_leaf: 3000, min_samples_split: 20, shrink: 1, balance: false, bagged: false}
+  pruned:
+    {max_depth: [4, 6], min_samples_leaf: 1500, cp: [0.00005, 0.0001], min_samples_split: 20, shrink: 1, balance: false, bagged: false}
 
 bagging:
   trees: 30 # our choice; the note shows 1 to 10
