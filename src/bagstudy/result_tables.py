@@ -27,6 +27,7 @@ def csv(table: pl.DataFrame) -> bytes:
         defused(cs.string()),
         cs.float().fill_nan(None).round_sig_figs(SIGNIFICANT_DIGITS),
     )
+    safe.columns = pl.select(defused(pl.lit(pl.Series(safe.columns)))).to_series().to_list()
     return _versioned(safe).write_csv().encode()
 
 

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 import pytest
 from running import run_case, run_steps
 from tables import NO_RIVALS, NUMBERS, noise, study
@@ -106,7 +107,9 @@ def test_no_sums_in_the_figures_tables_differ_by_a_few_rows(folder):
     run_steps({"study": study(table, NUMBERS | {"features": ["zone", "side", "z"]})}, report=True)
     tables = [pl.read_csv(path, infer_schema_length=None) for path in layout.FIGURES.glob("*.csv")]
     cells = pl.concat(
-        each.select("rows", "estimate") for each in tables if "rows" in each.columns
+        each.select(rows="Rows", estimate=cs.by_name("y", "Mean y", require_all=False))
+        for each in tables
+        if "Rows" in each.columns
     ).drop_nulls()
     assert len(cells) > 10
     assert cells["rows"].min() >= 10

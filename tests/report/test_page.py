@@ -5,22 +5,26 @@ import json
 import re
 import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
 import altair as alt
 import polars as pl
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 from running import LINE, run_steps, shipped
 
 from bagstudy import storage
 from bagstudy.documents.claims.statements import STATEMENTS
 from bagstudy.pipeline import layout
+from bagstudy.report.charts import export, table_charts
 from bagstudy.starter import made_up_portfolio
 
 TITLE = "</script><b>{{ x }}"
 NAME = "=1+1 \"<img src=x>' \\ $(touch a) ../{b}"
 BUILT_IN = ["constructor", "__proto__", "toString"]  # every JavaScript object has these
 FORMULAS = ["a;=1+1", "＝1", "b\t@A1"]
+LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
 SMALL = {"replicates": 5, "infinite_size": 2000}
 
 
@@ -70,33 +74,72 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture(scope="module", params=[1100, 375], ids=["desk", "phone"])
-def page(request, browser, run):
-    page = browser.new_page(viewport={"width": request.param, "height": 800})
-    complaints, url = [], (run / layout.REPORT).as_uri()
+def opened(browser, run, width, **options):
+    """The report alone in a folder, as when it was sent on. It may ask for nothing, and log no error."""
+    (sent := run / "sent").mkdir(exist_ok=True)
+    url = Path(shutil.copy(run / layout.REPORT, sent)).as_uri()
+    page, complaints = browser.new_page(viewport={"width": width, "height": 800}, **options), []
     page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
     page.on("pageerror", lambda error: complaints.append(str(error)))
-    page.on("request", lambda sent: sent.url != url and complaints.append(sent.url))
+    page.on(
+        "request", lambda sent: sent.url.startswith((url, "blob:", "data:")) or complaints.append(sent.url)
+    )
     page.goto(url)
-    page.wait_for_selector("body.ready", timeout=120_000)
     yield page
+    page.close()
     assert complaints == []
 
 
-def test_every_chart_draws_its_data(page):
-    marks = page.eval_on_selector_all(
-        "figure", "all => all.map(f => [f.id, f.querySelectorAll('svg .role-mark > *').length])"
+@pytest.fixture(scope="module", params=[1280, 390], ids=["desk", "phone"])
+def page(request, browser, run):
+    yield from opened(browser, run, request.param, has_touch=True)
+
+
+@pytest.fixture
+def paper(browser, run):
+    """As wide as the text of an A4 page."""
+    for page in opened(browser, run, round((210 - 2 * 18) / 25.4 * 96)):
+        page.emulate_media(media="print")
+        yield page
+
+
+@pytest.fixture
+def without_scripts(browser, run):
+    yield from opened(browser, run, 390, java_script_enabled=False)
+
+
+def test_every_figure_is_there_without_scripts(without_scripts):
+    marks = without_scripts.eval_on_selector_all(
+        "figure",
+        "all => all.map(f => [f.id, [...f.querySelectorAll('.data > *')]"
+        ".filter(m => m.getClientRects().length).length])",
     )
     assert len(marks) > 30
     assert [name for name, count in marks if count < 3] == []
-    assert not re.search(
-        r"NaN|undefined|\bnan\b", page.inner_text("main") + "".join(page.locator("svg").all_text_contents())
+    drawn = "".join(
+        without_scripts.eval_on_selector_all(".chart", "all => all.map(chart => chart.innerHTML)")
     )
-    assert page.locator("svg path[d*=NaN]").count() == 0
+    assert not re.search(r"NaN|undefined|\bnan\b|\bnull\b", drawn)
+    assert not re.search(r"\bnan\b|\bNone\b(?! )", without_scripts.inner_text("main"))
 
 
-def test_nothing_is_wider_than_the_screen(page):
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+def test_nothing_is_cut_off_or_under_11_pixels(page):
+    assert page.evaluate(LAYOUT_FAULTS, 11) == []
+
+
+def test_nothing_is_cut_off_or_under_8_points_on_paper(paper):
+    assert paper.evaluate(LAYOUT_FAULTS, 8 * 96 / 72) == []
+
+
+def test_the_layout_check_finds_faults(paper):
+    paper.add_style_tag(content="#table-trees .panel { width: 50% } #table-lift .panel { min-width: 120% }")
+    kinds = {fault.rpartition(": ")[0] for fault in paper.evaluate(LAYOUT_FAULTS, 8 * 96 / 72)}
+    assert {"table-trees: too small", "table-lift: off the page"} <= kinds
+
+
+def test_axe_finds_nothing(page):
+    found = Axe().run(page)
+    assert found.violations_count == 0, found.generate_report()
 
 
 def test_every_formula_is_typeset(page):
@@ -108,23 +151,75 @@ def test_every_formula_is_typeset(page):
     assert all(typeset and width > 3 and "\\" not in text for typeset, width, text in formulas)
 
 
-@pytest.mark.parametrize(("control", "label"), [("trees", "1"), ("resample", "11.1% with replacement")])
-def test_the_controls_move_the_fit_and_its_error(page, control, label):
+def shown(figure):
+    """The marks of each panel that can be seen."""
+    return figure.locator(".panel").evaluate_all(
+        "all => all.map(p => [...p.querySelectorAll('.data > :not([display=none])')]"
+        ".map(m => m.getAttribute('d') + m.getAttribute('transform')))"
+    )
+
+
+def test_a_slider_moves_the_fit_and_its_error_by_keyboard(page):
     figure = page.locator("#stumps-explorer")
+    first = shown(figure)
+    for slider in figure.locator("input:visible").all():
+        before, at = shown(figure), slider.input_value()
+        slider.press("End" if at == "0" else "Home")
+        assert shown(figure) != before
+        assert [len(marks) for marks in shown(figure)] == [len(marks) for marks in before]
+        text = json.loads(slider.get_attribute("data-options"))[int(slider.input_value())][1]
+        assert slider.get_attribute("aria-valuetext") == text == slider.locator("+ output").inner_text()
+        slider.fill(at)
+    assert shown(figure) == first
 
-    def panels():
-        return [figure.locator(f"g.concat_{i}_group").first.inner_html() for i in (0, 1)]
 
-    before, slider = panels(), figure.locator(f"input[name={control}]")
-    slider.fill("0")
-    page.wait_for_timeout(300)
-    assert all(old != new for old, new in zip(before, panels(), strict=True))
-    assert figure.locator(f"input[name={control}] + output").inner_text() == label
+def test_tooltips_work_by_mouse_touch_and_keyboard(page):
+    chart, tip = page.locator("#table-importance .chart"), page.locator("#tip")
+    marks = chart.locator(".panel:visible [data-tip]")
+    names = pl.read_csv(saved(page, "table-importance", "CSV"))["Feature"]
+    marks.nth(2).hover(force=True)
+    assert names[2].lstrip("'") in tip.inner_text()
+    marks.nth(1).tap(force=True)
+    assert names[1].lstrip("'") in tip.inner_text()
+    chart.press("ArrowLeft")
+    assert names[0].lstrip("'") in tip.inner_text()
+    box = tip.bounding_box()
+    assert 0 < box["x"] < box["x"] + box["width"] < page.viewport_size["width"]
+    chart.press("Escape")
+    assert tip.inner_text() == ""
 
 
-def test_a_point_has_a_tooltip(page):
-    page.locator("#overview .mark-symbol.role-mark path").first.hover(force=True)
-    assert "Standard error" in page.inner_text("#vg-tooltip-element")
+def saved(page, name, kind):
+    with page.expect_download() as download:
+        page.locator(f"#{name}").get_by_role("link", name=kind).click()
+    assert download.value.suggested_filename == f"{name}.{kind.lower()}"
+    return download.value.path().read_bytes()
+
+
+@pytest.mark.parametrize("name", ["table-features", "stumps-explorer"])
+def test_a_figure_and_its_data_are_saved_as_the_run_wrote_them(page, run, name):
+    def written(suffix):
+        return (run / layout.FIGURES / f"{name}.{suffix}").read_bytes()
+
+    def drawing(svg):
+        return [
+            (part.tag, part.text, part.get("d"), part.get("transform"))
+            for part in ElementTree.fromstring(svg).iter()
+        ]
+
+    assert saved(page, name, "CSV") == written("csv")
+    assert drawing(saved(page, name, "SVG")) == drawing(written("svg"))
+    png = saved(page, name, "PNG")
+    assert png[:24] == written("png")[:24]  # the signature, the width and the height
+    assert len(png) > len(written("png")) / 3  # a blank one is far smaller
+
+
+def test_a_figures_columns_are_named_as_its_axes(run):
+    table = pl.read_csv(run / layout.FIGURES / "table-trees.csv")
+    svg = (run / layout.FIGURES / "table-trees.svg").read_text(encoding="utf-8")
+    assert all(f">{name}<" in svg for name in table.columns[1:3])
+    for path in (run / layout.FIGURES).glob("*.csv"):
+        assert not {"estimate", "se", "series"} & set(pl.read_csv(path, infer_schema=False).columns)
 
 
 def test_users_text_shows_as_typed(page):
@@ -136,7 +231,7 @@ def test_users_text_shows_as_typed(page):
 def test_levels_with_the_names_of_javascripts_own_are_drawn(page):
     figure = page.locator("#table-features")
     assert set(BUILT_IN) <= {text.strip("\u200b") for text in figure.locator("svg text").all_text_contents()}
-    heights = figure.locator("svg .role-axis-label text").evaluate_all(
+    heights = figure.locator(".panel:visible .ticks text").evaluate_all(
         "(all, names) => all.filter(t => names.some(n => t.textContent.includes(n)))"
         ".map(t => t.getAttribute('transform'))",
         BUILT_IN,
@@ -173,16 +268,9 @@ def test_each_figure_is_ready_for_a_paper(run):
 
 
 def test_charts_are_valid_vega_lite(run):
-    kinds = {
-        figure.name.split("-")[1]: figure
-        for figure in storage.load(run / layout.figures("table") / ".figures")
-    }
-    for figure in (
-        kinds["comparison"],
-        kinds["tree"],
-        storage.load(run / layout.figures("motor") / ".figures")[-1],
-    ):
-        alt.ConcatChart.validate(json.loads(json.dumps(figure.spec)))
+    for figure in table_charts.figures("table", storage.load(run / layout.summary("table"))):
+        if figure.name.split("-")[1] in ("comparison", "variance", "features", "tree"):
+            alt.LayerChart.validate(export.specification(figure, figure.panels[-1], 340))
 
 
 @pytest.mark.parametrize("separator", ",;\t")

@@ -1,36 +1,19 @@
 """The step that draws the figures of a study, or those of the whole run."""
 
-from collections.abc import Iterator
-
 from bagstudy import storage
-from bagstudy.documents.figures import figure_list
 from bagstudy.pipeline import layout, specs
 from bagstudy.pipeline.specs import DrawSpec
-from bagstudy.report.charts import catalogue, export
-from bagstudy.report.charts.drawn import INDEX, SCRIPT
-from bagstudy.report.charts.figure import Figure
-from bagstudy.report.charts.overview import overview
+from bagstudy.report.charts.drawn import INDEX
 
 
 def draw(key: str) -> None:
     spec: DrawSpec = specs.read(key)
     with storage.filling(layout.figures(spec.study)) as folder:
-        storage.save(folder / INDEX, [export.write(figure, folder) for figure in _figures(spec)])
-        if spec.study == layout.OVERVIEW:
-            (folder / SCRIPT).write_text(export.script(), encoding="utf-8")
+        drawn = []
+        # A user's lone study has no overview, and loading the chart libraries takes seconds.
+        if spec.study in spec.parts or len(spec.parts) > 1 or any(spec.parts.values()):
+            from bagstudy.pipeline.run_figures import figures
+            from bagstudy.report.charts import export
 
-
-def _figures(spec: DrawSpec) -> Iterator[Figure]:
-    studies = {name: storage.load(layout.summary(name)) for name in spec.parts}
-    if cases := studies.get(spec.study):
-        part = spec.parts[spec.study]
-        yield from (figure_list.BY_PART[part] if part else catalogue.BY_CASE[type(cases[0])])(
-            spec.study, cases
-        )
-        return
-    parts = [part for part in spec.parts.values() if part]
-    simulated = {name: cases for name, cases in studies.items() if cases[0].source.has_truth}
-    if simulated and (parts or len(studies) > 1):
-        yield overview(simulated)
-    if parts:
-        yield from figure_list.of_theory(parts, *storage.load(layout.THEORY))
+            drawn = [export.write(figure, folder) for figure in figures(spec)]
+        storage.save(folder / INDEX, drawn)

@@ -4,7 +4,7 @@ from bagstudy import storage
 from bagstudy.documents import chapters as documents
 from bagstudy.pipeline import layout, ownership, specs
 from bagstudy.report import page
-from bagstudy.report.charts.drawn import INDEX, SCRIPT
+from bagstudy.report.charts.drawn import INDEX
 from bagstudy.study.schema import DataStudy
 
 
@@ -24,8 +24,5 @@ def render(key: str) -> None:
     more = (
         documents.context(parts, storage.load(layout.LEDGER), *storage.load(layout.THEORY)) if parts else {}
     )
-    shared = layout.figures(layout.OVERVIEW)
-    html = page.render(
-        chapters, storage.load(shared / INDEX), (shared / SCRIPT).read_text(encoding="utf-8"), more
-    )
+    html = page.render(chapters, storage.load(layout.figures(layout.OVERVIEW) / INDEX), more)
     ownership.publish(layout.REPORT, html.encode())

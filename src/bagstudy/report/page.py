@@ -1,6 +1,5 @@
 """One HTML file that needs nothing else."""
 
-import itertools
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,11 +13,11 @@ from bagstudy.measures import effects, models
 from bagstudy.measures.answer import answer
 from bagstudy.measures.case import Case, SimulatedCase, TableCase
 from bagstudy.measures.estimate import Change
-from bagstudy.report import advice, findings, labels, provenance, wording
+from bagstudy.report import advice, findings, labels, markup, provenance, wording
 from bagstudy.report.charts.drawn import Drawn
 from bagstudy.report.charts.names import figure_name
 from bagstudy.scoring.model_record import ModelRecord
-from bagstudy.study.schema import Study
+from bagstudy.study.schema import TREE_KEYS, Study
 
 TEMPLATES = HOME / "reports/templates"
 CHAPTER_TEMPLATES = {SimulatedCase: "simulated.html.j2", TableCase: "data.html.j2"}
@@ -55,10 +54,8 @@ class Chapter(NamedTuple):
         """Every key that its results depend on, defaults included."""
         keys = self.study.model_dump(mode="json", exclude_none=True, exclude={"title", "reproduces"})
         for name, spec in (self.study.learners or {}).items():
-            own = {"estimator", "params"}
-            keys["learners"][name] = (
-                spec.model_dump(include=own) if spec.estimator else spec.model_dump(exclude=own)
-            )
+            shown = spec.model_dump(exclude=set(TREE_KEYS) if spec.estimator else {"estimator", "params"})
+            keys["learners"][name] = {k: v for k, v in shown.items() if (k, v) != ("replicates", None)}
         keys["bagging"] = {
             "trees": self.case.bagging.trees,
             "resamples": [r._asdict() for r in self.case.bagging.resamples],
@@ -74,7 +71,7 @@ class Chapter(NamedTuple):
         return [figure for kind in kinds for figure in self.figures if figure.name.split("-")[1] == kind]
 
 
-def render(studies: list[Chapter], shared: list[Drawn], script: str, more: dict[str, Any]) -> str:
+def render(studies: list[Chapter], shared: list[Drawn], more: dict[str, Any]) -> str:
     """`more` holds what further templates need: those of the two documents."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
@@ -87,6 +84,7 @@ def render(studies: list[Chapter], shared: list[Drawn], script: str, more: dict[
         "number": wording.number,
         "with_error": wording.with_error,
         "in_column": partial(wording.with_error, smallest=-8),
+        "promoted": markup.promoted,
         "percent": wording.percent,
         "listed": wording.listed,
         "counted": wording.counted,
@@ -97,8 +95,7 @@ def render(studies: list[Chapter], shared: list[Drawn], script: str, more: dict[
     }
     environment.globals |= {
         "math": lambda latex: Markup(convert(latex)),
-        "formula": lambda latex: Markup(f'<div class="formula">{convert(latex, display="block")}</div>'),
-        "next_figure": itertools.count(1).__next__,
+        "formula": _formula,
         "findings": findings,
         "advice": advice,
         "wording": wording,
@@ -110,12 +107,18 @@ def render(studies: list[Chapter], shared: list[Drawn], script: str, more: dict[
         "documents": (),
         "claims": {},
     } | more
-    return environment.get_template("report.html.j2").render(
+    html = environment.get_template("report.html.j2").render(
         studies=studies,
         own=[chapter for chapter in studies if not chapter.study.reproduces],
         simulated_cases=[case for chapter in studies if chapter.simulated for case in chapter.cases],
         shared={figure.name: figure for figure in shared},
         versions=provenance.versions(),
         commit=provenance.commit(),
-        vega=Markup(script.replace("</script", "<\\/script")),
     )
+    return markup.numbered(html)
+
+
+def _formula(*parts: str) -> Markup:
+    """On a narrow screen it breaks between its parts."""
+    pieces = "".join(convert(part, display="block") for part in parts)
+    return Markup(f'<div class="formula">{pieces}</div>')

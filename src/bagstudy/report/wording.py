@@ -29,6 +29,11 @@ def number(value: float, digits: int = 3, smallest: int = -3) -> str:
     return _scaled(_signed(f"{value / 10**power:.{digits - 1}f}"), power)
 
 
+def amount(value: float, digits: int = 3) -> str:
+    """A count in full, and any other number in plain decimals."""
+    return _signed(f"{value:,.0f}") if value == round(value) else number(value, digits, -6)
+
+
 def with_error(estimate: Estimate, smallest: int = -3) -> str:
     """The value and its standard error, both to the error's second digit, in decimals down to 10^smallest."""
     value, se = estimate.value, estimate.se

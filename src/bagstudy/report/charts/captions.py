@@ -43,6 +43,10 @@ def unit(case: TableCase) -> str:
     return f"{data.response} per {data.exposure}" if data.exposure else data.response
 
 
+def mean(case: TableCase) -> str:
+    return unit(case) if case.event or case.source.data.exposure else f"mean {unit(case)}"
+
+
 def shading(case: TableCase) -> str:
     return f"Grey columns show how the {'exposure is' if case.source.has_exposure else 'rows are'} spread."
 

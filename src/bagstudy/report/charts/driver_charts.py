@@ -24,7 +24,7 @@ def importance(case: TableCase) -> Figure:
         "importance",
         "Which features matter",
         caption,
-        [dots(rows, "", Axis("Gain lost when shuffled", zero=True, format=".3~%"))],
+        [dots(rows, "", Axis("Gain lost when shuffled", zero=True, format="%"), "Feature")],
         legend=False,
     )
 

@@ -1,6 +1,5 @@
 """Figures of fitted curves, along a simulated problem's profile."""
 
-import altair as alt
 import polars as pl
 
 from bagstudy.bagging import Resample, bag_sizes
@@ -12,7 +11,6 @@ from bagstudy.report.charts.error_charts import ALPHA, g_axis, resample_series, 
 from bagstudy.report.charts.figure import Figure, Panel
 from bagstudy.report.charts.names import figure_name
 from bagstudy.report.charts.panels import frame, lines
-from bagstudy.report.charts.style import INK
 
 MOST_RESAMPLES = 20  # that the explorer holds
 
@@ -202,25 +200,17 @@ def explorer(study: str, case: SimulatedCase) -> Figure:
         for at, resample in enumerate(resamples)
     ]
     table = pl.concat(errors, how="diagonal_relaxed")
-    chosen = "!isValid(datum.resample) || datum.resample == resample && datum.trees == trees"
-    fit = lines(fits, "The fit on one training set", _along(case), spanning(fits), shown=chosen)
+    fit = lines(
+        fits, "The fit on one training set", _along(case), spanning(fits), moved_by=("resample", "trees")
+    )
     scale = Axis("Excess error", domain=(0, 1.08 * float(table["estimate"].max() or 1)))  # type: ignore[arg-type]
     error = lines(
         table,
         "The error over all training sets",
         trees_axis(case.bagging.trees),
         scale,
-        shown="datum.resample == resample",
-    )
-    ring = (
-        error.chart.layer[-1]
-        .transform_filter("datum.x == trees")
-        .mark_point(size=260, strokeWidth=2, fillOpacity=0, stroke=INK)
-    )
-    error = error._replace(
-        chart=alt.layer(*error.chart.layer, ring).properties(
-            title=error.chart.title, height=error.chart.height
-        )
+        moved_by=("resample",),
+        ring="trees",
     )
     controls = [Control("trees", "Trees in the bag", [(b, str(b)) for b in steps], case.bagging.trees)]
     controls += [

@@ -1,10 +1,11 @@
 """The few kinds of panel that all figures are made of.
 
 A panel's rows have `series`, `x`, `estimate` and `se`. A row without `x` is a level across the panel.
-Bands and bars reach two standard errors to each side. Text from users only ever enters as data or titles.
+Bands and bars reach from `lower` to `upper` if the rows have those, and else ±2 standard errors.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 import altair as alt
@@ -12,17 +13,34 @@ import polars as pl
 import polars.selectors as cs
 
 from bagstudy.measures.estimate import Estimate
-from bagstudy.report.charts.axes import Axis, named, scaled, spanning
+from bagstudy.report.charts.axes import Axis, named, scaled, spanning, with_ends, wrapped
 from bagstudy.report.charts.figure import Panel
-from bagstudy.report.charts.style import SERIES
-
-# Validating each part as it is made takes longer than drawing it. A test validates whole charts.
-alt.utils.schemapi.disable_debug_mode()
+from bagstudy.report.charts.marks import (
+    FILL,
+    LINE,
+    MARKER,
+    STROKE,
+    chart,
+    conditions,
+    field,
+    layer,
+    side_by_side,
+    with_tips,
+)
+from bagstudy.report.charts.style import INK, LETTER, SERIES
 
 HEIGHT = 200
-FILL, STROKE = {"fill": "series:N"}, {"stroke": "series:N"}
-LINE = STROKE | {"strokeDash": "series:N"}
+BESIDE = 70  # pixels that a vertical axis and the margins take from a panel's width
+MOST_MARKERS = 24  # on a curve
 Point = tuple[str, Any, Estimate]  # a series, a place, and what was measured there
+Places = Sequence[tuple[str, Any]]  # series and x
+
+_LABELS = {key: series.label for key, series in SERIES.items()}
+_POINT = {"type": "point", "opacity": 1, "strokeWidth": 1.2}
+_RING = {"type": "point", "size": 280, "strokeWidth": 1.8, "opacity": 1, "stroke": INK}
+_ZONE = {"type": "rect", "fillOpacity": 0.13}
+_LEVEL = {"type": "rule", "strokeWidth": 1.8}
+_HAS_ENDS = pl.col("lower").is_not_null() & pl.col("upper").is_not_null()
 
 
 def frame(points: Iterable[Point]) -> pl.DataFrame:
@@ -32,143 +50,214 @@ def frame(points: Iterable[Point]) -> pl.DataFrame:
     )
 
 
-# Vega keeps names in plain JavaScript objects, which already have these keys.
-RESERVED = (
-    r"^(constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to(Locale)?String|valueOf|__\w+__)$"
-)
-
-
-def inline(rows: pl.DataFrame) -> Any:
-    """The rows as CSV inside the chart, which is a third the size of JSON."""
-    kinds = {name: "number" if kind.is_numeric() else "string" for name, kind in rows.schema.items()}
-    text = rows.with_columns(
-        cs.float().round_sig_figs(7), cs.string().str.replace(RESERVED, "$1\u200b")
-    ).write_csv()
-    return alt.InlineData(values=text, format=alt.CsvDataFormat(type="csv", parse=kinds))
-
-
 def _prepared(rows: pl.DataFrame, title: str) -> pl.DataFrame:
-    labels = {key: series.label for key, series in SERIES.items()}
-    rows = rows if "se" in rows.columns else rows.with_columns(se=pl.lit(None, pl.Float64))
-    rows = rows.with_columns(pl.col("series").replace(labels), cs.float().fill_nan(None))
-    return rows.drop_nulls("estimate").select(pl.lit(title).alias("panel"), pl.all())
+    rows = rows.with_columns(pl.col("series").replace(_LABELS), cs.float().fill_nan(None))
+    if "se" in rows.columns:
+        rows = rows.with_columns(se=pl.when(pl.col("se") > 0).then("se"))
+    return rows.drop_nulls("estimate").select(pl.lit(title or None, pl.String).alias("panel"), pl.all())
 
 
-def _base(rows: pl.DataFrame) -> Any:
-    reach = {"lower": "datum.estimate - 2 * datum.se", "upper": "datum.estimate + 2 * datum.se"}
-    return alt.Chart(inline(rows.drop("panel"))).transform_calculate(**reach)
+def _series(rows: pl.DataFrame) -> frozenset[str]:
+    return frozenset(rows["series"])
 
 
-def _tooltip(rows: pl.DataFrame) -> list[Any]:
-    tips = [alt.Tooltip("series:N", title="Series"), alt.Tooltip("estimate:Q", title="Value", format=".6~g")]
-    if rows["se"].is_not_null().any():
-        tips.append(alt.Tooltip("se:Q", title="Standard error", format=".2~g"))
-    if rows["x"].is_not_null().any():
-        numeric = rows["x"].dtype.is_numeric()
-        tips.append(
-            alt.Tooltip("x:Q", title="At", format=".4~r") if numeric else alt.Tooltip("x:N", title="At")
-        )
-    return tips
-
-
-def _marked(base: Any, size: int) -> Any:
-    return base.mark_point(filled=True, size=size, opacity=1).encode(shape="series:N", **FILL)
+def _at(rows: pl.DataFrame, places: Places) -> pl.DataFrame:
+    wanted = {(_LABELS.get(series, series), x) for series, x in places}
+    return rows.filter(
+        pl.Series([place in wanted for place in rows.select("series", "x").rows()], dtype=pl.Boolean)
+    )
 
 
 def lines(
-    rows: pl.DataFrame, title: str, x: Axis, y: Axis, height: int = HEIGHT, shown: str | None = None
+    rows: pl.DataFrame,
+    title: str,
+    x: Axis,
+    y: Axis,
+    height: int = HEIGHT,
+    moved_by: Sequence[str] = (),
+    ring: str | None = None,
+    ringed: Places = (),
 ) -> Panel:
-    """Curves with bands. A column `line` parts the curves of one series; `shown` filters by the controls."""
+    """Curves with bands. A column `line` parts the curves of one series.
+
+    `moved_by` names sliders. A row shows while the slider equals its column of that name, or has reached its
+    column `<name>_from`, and always where those are null. The slider `ring` rings the point at its value.
+    """
     rows = _prepared(rows, title)
+    drawn = conditions(with_ends(rows), moved_by)
+    parts = [name for name in ("series", "line", "when") if name in drawn.columns]
+    drawn = drawn.select(
+        *{*parts, "x", "estimate", "se", "lower", "upper"} - {"line"}, curve=pl.struct(parts).rank("dense")
+    )
     is_sample, is_level = pl.col("series") == SERIES["sample"].label, pl.col("x").is_null()
     scatter, levels, curves = (
-        rows.filter(is_sample),
-        rows.filter(is_level),
-        rows.filter(~is_sample, ~is_level),
+        drawn.filter(is_sample),
+        drawn.filter(is_level),
+        drawn.filter(~is_sample, ~is_level),
     )
-    if rows["x"].dtype == pl.String:
-        across = named(x.title, curves["x"])
-    else:
-        across = scaled(alt.X, "x", x, rows["x"].cast(pl.Float64))
-    up, low = (scaled(alt.Y, field, y, rows["estimate"]) for field in ("estimate", "lower"))
-    layers = []
-    if len(scatter):
-        layers.append(_base(scatter).mark_circle(size=12, opacity=0.7).encode(across, up, **FILL))
-    if len(levels):
-        base = _base(levels)
-        layers.append(base.mark_rect(opacity=0.13).encode(low, y2="upper:Q", **FILL))
-        layers.append(base.mark_rule(strokeWidth=1.8).encode(up, tooltip=_tooltip(levels), **LINE))
-    base = _base(curves).encode(across)
-    layers += _curves(base.transform_filter(shown) if shown else base, curves, up, low, y.log)
-    return Panel(alt.layer(*layers).properties(title=title, height=height), rows)
+    is_named, crowded = rows["x"].dtype == pl.String, curves["curve"].unique_counts().gt(MOST_MARKERS).any()
+    bands = curves.filter(_HAS_ENDS, pl.col("lower") > 0 if y.log else True)
+    points = curves.filter(pl.col("series") != SERIES["equal"].label)
+    if crowded:  # a dozen unseen points carry the tooltips of each main curve
+        is_main = (pl.col("curve").n_unique().over("series") == 1) | (
+            pl.lit(not moved_by) & ("line" not in parts)
+        )
+        points = points.filter(is_main, (pl.int_range(pl.len()) % (pl.len() // 12 + 1) == 0).over("curve"))
+    points, rings = with_tips(points, x, y), _at(curves, ringed) if ringed else curves.clear()
+    if ring:
+        rings = curves.with_columns(
+            when=pl.concat_str(
+                cs.by_name("when", require_all=False),
+                pl.format(f"{ring}={{}}", pl.col("x").cast(pl.Int64)),
+                separator=" ",
+            )
+        )
 
-
-def _curves(base: Any, rows: pl.DataFrame, up: Any, low: Any, log: bool) -> Iterator[Any]:
-    """Bands, lines, and points that carry the tooltips. Where points would crowd, they are invisible."""
-    if rows["se"].gt(0).any():
-        known = base.transform_filter("datum.se > 0 && datum.lower > 0" if log else "datum.se > 0")
-        band = known.encode(low, y2="upper:Q")
-        if rows["x"].dtype == pl.String:
-            yield band.mark_rule().encode(**STROKE)
+    def draw(width: int) -> Any:
+        room = width - BESIDE
+        if is_named:
+            across = named(x.title, curves["x"], room)
         else:
-            yield band.mark_area(opacity=0.16).encode(**FILL)
-    if "line" in rows.columns:
-        yield base.mark_line(strokeWidth=1.3).encode(up, detail="line:N", **LINE)
-    else:
-        yield base.mark_line(strokeWidth=1.8).encode(up, **LINE)
-    crowded = rows.select(pl.col("x").n_unique().over("series").gt(24).any()).item()
-    points = base.mark_circle(size=60, opacity=0.001).encode(**FILL) if crowded else _marked(base, 30)
-    yield points.encode(up, tooltip=_tooltip(rows))
+            across = scaled(alt.X, x, rows["x"].cast(pl.Float64), room, "x")
+        up, low = (scaled(alt.Y, y, rows["estimate"], height, name) for name in ("estimate", "lower"))
+        at, span = {"x": across, "y": up}, {"y": low, "y2": {"field": "upper"}}
+        each = {"detail": field("curve", "nominal")}
+        layers = layer(
+            scatter, {"type": "circle", "size": 12, "opacity": 1, "fillOpacity": 0.7}, **at, **FILL
+        )
+        layers += layer(levels.filter(_HAS_ENDS), _ZONE, **span, **FILL)
+        layers += layer(with_tips(levels, x, y), _LEVEL, y=up, **LINE)
+        if is_named:
+            layers += layer(bands, {"type": "rule"}, x=across, **span, **STROKE)
+        else:
+            layers += layer(bands, {"type": "area", "fillOpacity": 0.16}, x=across, **span, **each, **FILL)
+        stroke = {"type": "line", "strokeWidth": 1.3 if "line" in parts else 1.8}
+        layers += layer(curves.drop("se", "lower", "upper"), stroke, **at, **each, **LINE)
+        if crowded:
+            layers += layer(points, {"type": "square", "size": 4, "opacity": 0}, **at)
+        else:
+            layers += layer(points, _POINT, **at, **MARKER)
+        return chart(layers + layer(rings, _RING, **at), title, width, height)
+
+    names = {"x": x.title, "estimate": y.title or title}
+    return Panel(
+        draw, rows, names, _series(curves) | _series(levels), frozenset() if crowded else _series(curves)
+    )
 
 
 def over_exposure(rows: pl.DataFrame, title: str, x: str | None, y: Axis, ordered: bool) -> Panel:
     """Values by level, above columns for their `exposure`. Lines join only ordered levels."""
     rows = _prepared(rows, title)
-    low, high = spanning(rows).domain or (0, 1)
+    low, high = y.domain or spanning(rows).domain or (0, 1)
     if rows["estimate"].ge(0).all():
         low = max(0, low - (high - low) / 4)
-    y, across = y._replace(domain=(low, high)), named(x, rows["x"])
-    up, lower = (scaled(alt.Y, field, y, rows["estimate"]) for field in ("estimate", "lower"))
+    y, height = y._replace(domain=(low, high)), 170
     top = low + (high - low) / 4 * pl.col("exposure") / pl.col("exposure").max()
     columns = rows.unique("x", maintain_order=True).select("x", estimate=top, bottom=pl.lit(low))
-    base = _base(rows).encode(across)
-    layers = [
-        alt.Chart(inline(columns)).mark_bar(color="#e1e4e8").encode(across, up, y2="bottom:Q"),
-        base.transform_filter("datum.se > 0").mark_rule(clip=True).encode(lower, y2="upper:Q", **STROKE),
-        base.mark_line(strokeWidth=1.5 * ordered).encode(up, **LINE),
-        _marked(base, 30).encode(up, tooltip=_tooltip(rows)),
-    ]
-    return Panel(alt.layer(*layers).properties(title=title, height=170), rows)
+    more = {"rows": "Rows"} if "rows" in rows.columns else {}
+    points = with_tips(with_ends(rows), Axis(x or title), y, more)
+
+    def draw(width: int) -> Any:
+        across, step = named(x, rows["x"], width - BESIDE), (width - BESIDE) / len(columns)
+        up, lower = (scaled(alt.Y, y, rows["estimate"], height, name) for name in ("estimate", "lower"))
+        apart = side_by_side(points, min(6, 0.7 * step / rows["series"].n_unique()))
+        bars = apart.filter(_HAS_ENDS).with_columns(pl.col("lower", "upper").clip(low, high)).drop("tip")
+        shift = {"xOffset": {"expr": "datum.shift"}}
+        layers = layer(columns, {"type": "bar", "color": "#e1e4e8"}, x=across, y=up, y2={"field": "bottom"})
+        layers += layer(bars, {"type": "rule"} | shift, x=across, y=lower, y2={"field": "upper"}, **STROKE)
+        if ordered:
+            joined = apart.filter(
+                pl.col("series") != SERIES["actual"].label, ~pl.col("x").is_in(["(missing)", "(other)"])
+            )
+            layers += layer(
+                joined.drop("tip"), {"type": "line", "strokeWidth": 1.4} | shift, x=across, y=up, **LINE
+            )
+        layers += layer(apart, _POINT | shift, x=across, y=up, **MARKER)
+        return chart(layers, title, width, height)
+
+    lined = _series(rows) - {SERIES["actual"].label} if ordered else frozenset()
+    return Panel(draw, rows, {"x": x or "Level or band", "estimate": y.title}, lined, _series(rows))
 
 
-def dots(rows: pl.DataFrame, title: str, value: Axis) -> Panel:
-    """A row of the panel for each `x`, with a dot and its interval for each series."""
+def dots(rows: pl.DataFrame, title: str, value: Axis, names: str = "Name", ringed: Places = ()) -> Panel:
+    """A row of the panel for each `x`, with a dot and its interval for each series.
+
+    `names` says what the rows are.
+    """
     rows = _prepared(rows, title)
-    levels, marks = rows.filter(pl.col("x").is_null()), rows.drop_nulls("x")
-    along, low = (scaled(alt.X, field, value, rows["estimate"], nice=True) for field in ("estimate", "lower"))
-    crowd = int(marks.group_by("x").len()["len"].max() or 1)  # type: ignore[arg-type]
-    down = alt.Y(
-        "x:N", sort=None, axis=alt.Axis(title=None, grid=True, ticks=False, domain=False, labelPadding=6)
-    )
-    base = _base(marks).encode(down)
-    layers = [base.mark_rule(strokeWidth=1.6).encode(low, x2="upper:Q", **STROKE)]
-    layers += [_marked(base, 60).encode(along, tooltip=_tooltip(rows))]
-    if len(levels):
-        layers.insert(0, _base(levels).mark_rule(strokeWidth=1.8).encode(along, **LINE))
-    height = max(70, marks["x"].n_unique() * (22 + 2 * crowd))
-    return Panel(alt.layer(*layers).properties(title=title, height=height), rows)
+    drawn = with_tips(with_ends(rows), Axis(None), value)
+    levels, marks = drawn.filter(pl.col("x").is_null()), side_by_side(drawn.drop_nulls("x"), 5)
+    places = marks["x"].cast(pl.String).unique(maintain_order=True).to_list()
+    crowd, longest = len(marks) // max(1, len(places)), max(map(len, places), default=0) * LETTER
+
+    def draw(width: int) -> Any:
+        above = longest > 0.4 * width  # names too long for the margin stand above their dots
+        room, step = width - 30 - (0 if above else int(longest)), 12 + 9 * crowd
+        texts = [wrapped(place, room) or [""] if above else [place] for place in places]
+        tops = list(accumulate((14 * len(text) * above + step for text in texts), initial=0))
+        middles = [bottom - step / 2 for bottom in tops[1:]]
+        placed = marks.with_columns(
+            row=pl.col("x").cast(pl.String).replace_strict(places, middles, return_dtype=pl.Float64)
+            + pl.col("shift")
+        )
+        labels = pl.DataFrame(
+            [
+                (line, top + 10 + 14 * at if above else middle)
+                for text, top, middle in zip(texts, tops, middles, strict=False)
+                for at, line in enumerate(text)
+            ],
+            {"text": str, "row": float},
+            orient="row",
+        )
+        along, low = (scaled(alt.X, value, rows["estimate"], room, name) for name in ("estimate", "lower"))
+        down, span = field("row") | {"scale": None, "axis": None}, {"x": low, "x2": {"field": "upper"}}
+        guides = pl.DataFrame({"row": middles}, {"row": float})
+        layers = layer(guides, {"type": "rule", "stroke": "#e8eaed"}, y=down)
+        layers += layer(levels.filter(_HAS_ENDS).drop("tip"), _ZONE, **span, **FILL)
+        layers += layer(levels, _LEVEL, x=along, **LINE)
+        name = {"type": "text", "align": "left" if above else "right", "dx": 3 if above else -8}
+        if above:  # a white edge keeps the lines behind a name from crossing it
+            layers += layer(
+                labels,
+                name | {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round"},
+                x={"value": 0},
+                y=down,
+                text=field("text", "nominal"),
+            )
+        layers += layer(labels, name, x={"value": 0}, y=down, text=field("text", "nominal"))
+        layers += layer(
+            placed.filter(_HAS_ENDS).drop("tip"),
+            {"type": "rule", "strokeWidth": 1.6},
+            y=down,
+            **span,
+            **STROKE,
+        )
+        layers += layer(placed, _POINT, x=along, y=down, **MARKER)
+        layers += layer(_at(placed, ringed).drop("tip"), _RING, x=along, y=down)
+        return chart(layers, title, width, max(tops[-1], 24))
+
+    return Panel(draw, rows, {"x": names, "estimate": value.title}, _series(levels), _series(marks))
 
 
 def stacks(rows: pl.DataFrame, title: str, x: str, y: Axis) -> Panel:
     """Bars made of parts, the first series lowest."""
     rows = _prepared(rows, title)
-    order = {label: at for at, label in enumerate(rows["series"].unique(maintain_order=True))}
-    base = _base(rows.with_columns(part=pl.col("series").replace_strict(order, return_dtype=pl.Int64)))
-    totals = rows.group_by("x").agg(pl.sum("estimate"))["estimate"]
-    across = alt.X("x:O", axis=alt.Axis(title=x, labelAngle=0, labelOverlap="greedy"))
-    if rows["x"].dtype == pl.String:
-        across = named(x, rows["x"])
-    bars = base.mark_bar().encode(
-        across, scaled(alt.Y, "estimate", y, totals), order="part:Q", tooltip=_tooltip(rows), **FILL
+    bars = with_tips(with_ends(rows), Axis(x), y).with_columns(
+        pl.col("x").cast(pl.String), top=pl.col("estimate").cum_sum().over("x")
     )
-    return Panel(alt.layer(bars).properties(title=title, height=HEIGHT), rows)
+    bars = bars.select("series", "x", "tip", estimate="top", bottom=pl.col("top") - pl.col("estimate"))
+
+    def draw(width: int) -> Any:
+        across, up = named(x, bars["x"], width - BESIDE), scaled(alt.Y, y, bars["estimate"], HEIGHT)
+        if rows["x"].dtype.is_numeric():
+            across["axis"] |= {
+                "labelAngle": 0,
+                "labelOverlap": "greedy",
+                "labelSeparation": 4,
+                "labelBaseline": "top",
+            }
+        return chart(
+            layer(bars, {"type": "bar"}, x=across, y=up, y2={"field": "bottom"}, **FILL), title, width, HEIGHT
+        )
+
+    return Panel(draw, rows, {"x": x, "estimate": y.title})

@@ -1,70 +1,74 @@
 """A fitted tree, drawn as an indented outline."""
 
-import altair as alt
+from typing import Any
+
 import polars as pl
 
 from bagstudy.measures.case import TableCase
 from bagstudy.report import wording
 from bagstudy.report.charts import captions
+from bagstudy.report.charts.axes import wrapped
 from bagstudy.report.charts.figure import Figure, Panel
-from bagstudy.report.charts.panels import inline
-from bagstudy.report.charts.style import GREY, INK, SERIES
+from bagstudy.report.charts.marks import chart, field, layer
+from bagstudy.report.charts.style import LETTER, SERIES
+
+INDENT, LINE, GAP = 20, 15, 7  # pixels
 
 
 def tree_outline(case: TableCase) -> Figure | None:
     if (rows := case.outline) is None or len(rows) == 1:
         return None
-    values = [wording.number(value) for value in rows["estimate"]]
-    if "class" in rows.columns:
-        values = [
-            f"{label} ({wording.percent(share)})" for label, share in rows.select("class", "estimate").rows()
-        ]
-    texts = [f"{value}   ·   {count:,} rows" for value, count in zip(values, rows["rows"], strict=True)]
-    drawn = rows.with_columns(
-        value=pl.Series(texts),
-        rule=pl.col("rule") + pl.when("goes_on").then(pl.lit("  …")).otherwise(pl.lit("")),
+    has_classes, ends = "class" in rows.columns, rows.filter(~pl.col("line").is_in(rows["parent"].implode()))
+    what = "most frequent class" if has_classes else captions.mean(case)
+    caption = captions.join(
+        "Each line is a group of rows, which the two lines under it split further.",
+        f"After its rule come the group's {what} and its size.",
+        "Darker dots have higher values." * (not has_classes),
+        "The tree was fitted to the " + "first fold's " * (case.replicates > 1) + "training rows.",
+        f"Only its top is shown: {ends['goes_on'].sum()} of these {len(ends)} branches "
+        f"{'splits' if ends['goes_on'].sum() == 1 else 'split'} again."
+        if ends["goes_on"].any()
+        else "This is the whole tree.",
     )
-    drawn = drawn.select("line", "parent", "depth", "rule", "value", "estimate")
-    x, y = alt.Scale(domain=[-0.4, 18], nice=False), alt.Scale(domain=[len(rows) - 0.5, -0.5], nice=False)
-    base = (
-        alt.Chart(inline(drawn))
-        .transform_calculate(before="datum.depth - 1", start="datum.parent + 0.3")
-        .encode(alt.Y("line:Q", scale=y, axis=None))
-    )
-    branches, here, before = (
-        base.transform_filter("datum.depth > 0"),
-        alt.X("depth:Q", scale=x, axis=None),
-        alt.X("before:Q", scale=x, axis=None),
-    )
-    shade = alt.Fill(
-        "estimate:Q",
-        scale=alt.Scale(range=["#ffffff", SERIES["single"].colour], interpolate="rgb"),
-        legend=None,
-    )
-    tips = [alt.Tooltip("rule:N", title="Rule"), alt.Tooltip("value:N", title="Value")]
+    names = {"line": "Node", "parent": "Parent node", "depth": "Depth", "rule": "Rule", "class": "Class"}
+    names |= {"estimate": "Share in that class" if has_classes else wording.capitalised(what)}
+    panel = Panel(lambda width: _outline(rows, width), rows, names | {"goes_on": "Splits again"})
+    return Figure("tree", "The first splits of the best single tree", caption, [panel])
+
+
+def _outline(rows: pl.DataFrame, width: int) -> Any:
+    """A node's value follows its rule, on the same line if there is room."""
+    nodes: list[dict[str, Any]] = []
+    texts, y = [], LINE / 2
+    for node in rows.iter_rows(named=True):
+        value = wording.amount(node["estimate"])
+        if "class" in node:
+            value = f"{node['class']} ({wording.percent(node['estimate'])})"
+        x, parent = 6 + INDENT * node["depth"], nodes[node["parent"]] if node["depth"] else None
+        branch = {"from_x": parent["x"], "from_y": parent["y"] + 6} if parent else {}
+        shade = 0 if "class" in node else node["estimate"]
+        nodes.append({"x": x, "y": y, "shade": shade} | branch)
+        room, value = width - x - 30, f"{value}, from {node['rows']:,} rows"
+        lines = [f"{node['rule']}  →  {value}"]
+        if len(lines[0]) * LETTER > room:
+            lines = [*(wrapped(node["rule"], room) or []), *(wrapped(f"→  {value}", room) or [])]
+        texts += [(x + 11, y + LINE * at, line) for at, line in enumerate(lines)]
+        y += LINE * len(lines) + GAP
+    placed, colour = pl.DataFrame(nodes), SERIES["single"].colour
+    x, down, before = (field(name) | {"scale": None, "axis": None} for name in ("x", "y", "from_x"))
+    branches, rule = placed.drop_nulls("from_x"), {"type": "rule", "color": "#b6bbc3"}
+    fill = field("shade") | {"scale": {"range": ["#ffffff", colour], "interpolate": "rgb", "zero": False}}
+    words = pl.DataFrame(texts, {"x": float, "y": float, "text": str}, orient="row")
     layers = [
-        branches.mark_rule(color="#b6bbc3").encode(before, y2="start:Q"),
-        branches.mark_rule(color="#b6bbc3").encode(before, x2="depth:Q"),
-        base.mark_point(size=110, opacity=1, stroke=SERIES["single"].colour, strokeWidth=1).encode(
-            here, shade, tooltip=tips
+        *layer(branches, rule, x=before, y=down, y2={"field": "from_y"}),
+        *layer(branches, rule, x=before, y=down, x2={"field": "x"}),
+        *layer(
+            placed,
+            {"type": "point", "size": 110, "opacity": 1, "stroke": colour, "strokeWidth": 1},
+            x=x,
+            y=down,
+            fill=fill,
         ),
-        base.mark_text(align="left", dx=11, fontSize=12, color=INK, limit=320).encode(
-            here, text="rule:N", tooltip=tips
-        ),
-        base.mark_text(align="right", fontSize=12, color=GREY, limit=160).encode(
-            x=alt.value("width"), text="value:N"
-        ),
+        *layer(words, {"type": "text", "align": "left"}, x=x, y=down, text=field("text", "nominal")),
     ]
-    what = "most frequent class" if "class" in rows.columns else f"mean {captions.unit(case)}"
-    caption = (
-        f"The top of the best single tree, as fitted to the "
-        f"{'first fold’s ' * (case.replicates > 1)}training rows, with each "
-        f"node's {what}. “…” marks a branch that goes on, or whose next split would show too few rows."
-    )
-    return Figure(
-        "tree",
-        "The best single tree",
-        caption,
-        [Panel(alt.layer(*layers).properties(height=20 * len(rows)), rows)],
-        fixed=True,
-    )
+    return chart(layers, "", width, int(y - LINE))
