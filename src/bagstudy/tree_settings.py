@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,10 +24,11 @@ class Settings:
     max_leaf_nodes: int | None = None
     min_samples_split: int = 2
     min_samples_leaf: int = 1
-    cp: float = 0
+    cp: float | Literal["cv"] = 0
     shrink: float = 1
     balance: bool = True
     power: float = Tweedie.power
+    max_features: int | float | None = None
 
     def __post_init__(self) -> None:
         if self.family not in DISTRIBUTIONS:
@@ -38,8 +39,16 @@ class Settings:
             require_whole("max_leaf_nodes", self.max_leaf_nodes, 1)
         require_whole("min_samples_split", self.min_samples_split, 2)
         require_whole("min_samples_leaf", self.min_samples_leaf, 1)
-        if not (isinstance(self.cp, Real) and 0 <= self.cp < math.inf):
-            raise ValueError(f"cp must be a number of at least 0, not {self.cp!r}")
+        if not (self.is_cross_validated or (isinstance(self.cp, Real) and 0 <= float(self.cp) < math.inf)):
+            raise ValueError(f"cp must be a number of at least 0, or 'cv', not {self.cp!r}")
+        if isinstance(self.max_features, Integral):
+            require_whole("max_features", self.max_features, 1)
+        elif not (
+            self.max_features is None or (isinstance(self.max_features, Real) and 0 < self.max_features <= 1)
+        ):
+            raise ValueError(
+                f"max_features must be a count, or a share above 0 and up to 1.0, not {self.max_features!r}"
+            )
         if not (isinstance(self.shrink, Real) and self.shrink > 0):
             raise ValueError(f"shrink must be a positive number, not {self.shrink!r}")
         require_boolean("balance", self.balance)
@@ -48,6 +57,18 @@ class Settings:
     @property
     def response_family(self) -> Distribution:
         return DISTRIBUTIONS[self.family].with_power(self.power)
+
+    @property
+    def is_cross_validated(self) -> bool:
+        return isinstance(self.cp, str) and self.cp == "cv"
+
+    def features_per_split(self, features: int) -> int:
+        """A share is rounded down, as in scikit-learn, but not to 0."""
+        if isinstance(self.max_features, Integral) and int(self.max_features) > features:
+            raise ValueError(f"max_features is {self.max_features}, but there are only {features} features")
+        if self.max_features is None or isinstance(self.max_features, Integral):
+            return int(self.max_features or features)
+        return max(1, int(self.max_features * features + 1e-9))
 
     def under(self, family: Family) -> Self:
         """These settings with the family's loss."""

@@ -9,7 +9,8 @@ from sklearn.metrics import log_loss, mean_gamma_deviance, mean_poisson_deviance
 from bagstudy.families import FAMILIES, deviances
 from bagstudy.families.tweedie import Tweedie
 from bagstudy.measures.models import TRUTH
-from bagstudy.study.schema import Data, Scenario
+from bagstudy.study.scenarios import Scenario
+from bagstudy.study.schema import Data
 from bagstudy.tree_settings import Settings
 
 BINOMIAL = FAMILIES["binomial"]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -34,7 +34,7 @@ class Bag(ForestEstimator):
         threads = self._threads()
         with self._restored_on_error():
             table, used = self._prepare(X, y, sample_weight, threads)
-            plan, seeds = self._plan(used, groups), self._seeds(self.n_estimators)
+            plan, seeds = self._plan(table, used, groups), self._seeds(self.n_estimators)
             self.forest_, self._gains = tree.fit_with_gains(table, settings, plan, seeds, threads)
             # The score needs y and the weights as they are now, and the caller may change those arrays.
             table = table._replace(y=table.y.copy(), exposure=table.exposure.copy())
@@ -97,14 +97,15 @@ class Bag(ForestEstimator):
         if self.fraction > 1 and not self.replace:
             raise ValueError(f"without replacement, fraction must be at most 1, not {self.fraction!r}")
 
-    def _plan(self, used: NDArray[np.bool_], groups: ArrayLike | None) -> tree.Resampling:
+    def _plan(self, table: tree.Table, used: NDArray[np.bool_], groups: ArrayLike | None) -> tree.Resampling:
         rows = units = int(used.sum())
         if groups is not None:
             if np.shape(groups) != used.shape:
                 raise ValueError(f"X has {len(used)} rows, but groups has shape {np.shape(groups)}")
             names, groups = np.unique(np.asarray(groups)[used], return_inverse=True)
             units = len(names)
-        return tree.Resampling(max(1, round(self.fraction * units)), self.replace, groups=groups, rows=rows)
+        size, together = max(1, round(self.fraction * units)), self._copies(table) if groups is None else None
+        return tree.Resampling(size, self.replace, groups=groups, rows=rows, together=together)
 
 
 class BaggedTreesRegressor(ForestRegressor, Bag):
@@ -122,7 +123,8 @@ class BaggedTreesRegressor(ForestRegressor, Bag):
         A resample holds round(fraction * n) of the n rows or groups. Above 1 only with replacement.
     n_jobs : int or None
         Threads for fitting and predicting; -1 is one per core. They change no result.
-    family, max_depth, max_leaf_nodes, min_samples_split, min_samples_leaf, cp, shrink, balance, power
+    family, max_depth, max_leaf_nodes, min_samples_split, min_samples_leaf, cp, shrink, balance, power,
+    max_features
         As in `TreeRegressor`. Size limits count a row as often as it is drawn.
     random_state : int, RandomState or None
         Seeds the resamples. A larger bag with the same seed starts with the same trees.
@@ -146,11 +148,12 @@ class BaggedTreesRegressor(ForestRegressor, Bag):
         max_leaf_nodes: int | None = Settings.max_leaf_nodes,
         min_samples_split: int = Settings.min_samples_split,
         min_samples_leaf: int = Settings.min_samples_leaf,
-        cp: float = Settings.cp,
+        cp: float | Literal["cv"] = Settings.cp,
         shrink: float = Settings.shrink,
         random_state: int | np.random.RandomState | None = None,
         balance: bool = Settings.balance,
         power: float = Settings.power,
+        max_features: int | float | None = Settings.max_features,
     ) -> None:
         self.n_estimators = n_estimators
         self.replace = replace
@@ -165,6 +168,7 @@ class BaggedTreesRegressor(ForestRegressor, Bag):
         self.shrink = shrink
         self.random_state = random_state
         self.balance = balance
+        self.max_features = max_features
         self.power = power
 
     def staged_predict(self, X: Any) -> Iterator[NDArray[np.float64]]:

@@ -1,7 +1,7 @@
 """Binomial trees and bags as classifiers of two labels."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -72,10 +72,11 @@ class TreeClassifier(BinaryClassifier, SingleTree):
         max_leaf_nodes: int | None = Settings.max_leaf_nodes,
         min_samples_split: int = Settings.min_samples_split,
         min_samples_leaf: int = Settings.min_samples_leaf,
-        cp: float = Settings.cp,
+        cp: float | Literal["cv"] = Settings.cp,
         shrink: float = Settings.shrink,
         random_state: int | np.random.RandomState | None = None,
         balance: bool = Settings.balance,
+        max_features: int | float | None = Settings.max_features,
     ) -> None:
         self.max_depth = max_depth
         self.max_leaf_nodes = max_leaf_nodes
@@ -85,6 +86,7 @@ class TreeClassifier(BinaryClassifier, SingleTree):
         self.shrink = shrink
         self.random_state = random_state
         self.balance = balance
+        self.max_features = max_features
 
 
 class BaggedTreesClassifier(BinaryClassifier, Bag):
@@ -104,10 +106,11 @@ class BaggedTreesClassifier(BinaryClassifier, Bag):
         max_leaf_nodes: int | None = Settings.max_leaf_nodes,
         min_samples_split: int = Settings.min_samples_split,
         min_samples_leaf: int = Settings.min_samples_leaf,
-        cp: float = Settings.cp,
+        cp: float | Literal["cv"] = Settings.cp,
         shrink: float = Settings.shrink,
         random_state: int | np.random.RandomState | None = None,
         balance: bool = Settings.balance,
+        max_features: int | float | None = Settings.max_features,
     ) -> None:
         self.n_estimators = n_estimators
         self.replace = replace
@@ -121,6 +124,7 @@ class BaggedTreesClassifier(BinaryClassifier, Bag):
         self.shrink = shrink
         self.random_state = random_state
         self.balance = balance
+        self.max_features = max_features
 
     def staged_predict_proba(self, X: Any) -> Iterator[NDArray[np.float64]]:
         """The probabilities from the first tree, from the first two, and so on up to the whole bag."""

@@ -13,7 +13,7 @@ from sklearn.metrics import r2_score
 from sklearn.utils import Tags, check_consistent_length, check_random_state, check_X_y
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bagstudy import streams, tree
+from bagstudy import copy_detection, streams, tree
 from bagstudy.encoding import Column, Encoding
 from bagstudy.estimators.inputs import as_frame, column_names, is_float_array, weights
 from bagstudy.estimators.rules import write_rules
@@ -28,6 +28,7 @@ class ForestEstimator(BaseEstimator):
 
     family: str
     power: float = tree.Settings.power  # for classifiers, and pickles from before it was a parameter
+    max_features: int | float | None = None  # for such pickles too
     random_state: int | np.random.RandomState | None
     forest_: tree.Forest
     _gains: NDArray[np.float64] | None = None  # [tree, feature]; None in a pickle of 0.1.0
@@ -88,6 +89,13 @@ class ForestEstimator(BaseEstimator):
 
     def _settings(self) -> tree.Settings:
         return tree.Settings(**{field.name: getattr(self, field.name) for field in fields(tree.Settings)})
+
+    def _copies(self, table: tree.Table) -> NDArray[np.int64] | None:
+        """A code per row, shared by copies of one observation, if there are any and folds could part them."""
+        if not self._settings().is_cross_validated or len(table.first) == len(table.y):
+            return None
+        rows = table.x.array(), table.exposure if len(table.exposure) else np.ones(len(table.y))
+        return copy_detection.cells(*rows) if copy_detection.has_copies(*rows, table.y) else None
 
     def _seeds(self, trees: int) -> NDArray[np.uint64]:
         seed = self.random_state

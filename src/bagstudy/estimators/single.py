@@ -1,6 +1,6 @@
 """One tree."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,7 +19,7 @@ class SingleTree(ForestEstimator):
         settings = self._settings()
         with self._restored_on_error():
             table, _ = self._prepare(X, y, sample_weight)
-            every_row = tree.Resampling(len(table.y), replace=False)
+            every_row = tree.Resampling(len(table.y), replace=False, together=self._copies(table))
             self.forest_, self._gains = tree.fit_with_gains(table, settings, every_row, self._seeds(1))
         return self
 
@@ -57,17 +57,20 @@ class TreeRegressor(ForestRegressor, SingleTree):
         The most leaves. With a limit, the tree grows best split first.
     min_samples_split, min_samples_leaf : int
         The fewest rows in a node that is split, and in a leaf. Weights do not count.
-    cp : float
-        A split must pay for itself with this share of the root's deviance, as in rpart.
+    cp : float or "cv"
+        A split must pay for itself with this share of the root's deviance, as in rpart. With "cv", the tree
+        chooses its own share by ten-fold cross-validation.
     shrink : float
         Poisson, Tweedie and binomial leaves are pulled to the overall mean by a prior of 1 / shrink² claims.
     random_state : int, RandomState or None
-        Breaks ties between features.
+        Breaks ties between features, and draws features and folds.
     balance : bool
         Whether the leaves are scaled so that the tree predicts the total of its training rows. It matters
         only where leaves are shrunk. False gives rpart's Poisson tree.
     power : float
         Tweedie only: the variance grows as the mean to this power, strictly between 1 and 2.
+    max_features : int, float or None
+        Each split chooses among so many features, drawn afresh: a count, a share, or all.
 
     Attributes
     ----------
@@ -84,11 +87,12 @@ class TreeRegressor(ForestRegressor, SingleTree):
         max_leaf_nodes: int | None = Settings.max_leaf_nodes,
         min_samples_split: int = Settings.min_samples_split,
         min_samples_leaf: int = Settings.min_samples_leaf,
-        cp: float = Settings.cp,
+        cp: float | Literal["cv"] = Settings.cp,
         shrink: float = Settings.shrink,
         random_state: int | np.random.RandomState | None = None,
         balance: bool = Settings.balance,
         power: float = Settings.power,
+        max_features: int | float | None = Settings.max_features,
     ) -> None:
         self.family = family
         self.max_depth = max_depth
@@ -99,4 +103,5 @@ class TreeRegressor(ForestRegressor, SingleTree):
         self.shrink = shrink
         self.random_state = random_state
         self.balance = balance
+        self.max_features = max_features
         self.power = power

@@ -7,7 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from bagstudy.families.family import BINOMIAL, Distribution, Scale, Support, pearson_dispersion
+from bagstudy.families.family import BINOMIAL, Dispersion, Distribution, Scale, Support, pearson_dispersion
+
+_TERMS = 160
 
 
 class Binomial(Distribution):
@@ -36,17 +38,32 @@ class Binomial(Distribution):
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:
         return (mean >= 0) & (mean <= 1)
 
-    def draw(self, mean: np.ndarray, dispersion: float, rng: np.random.Generator) -> np.ndarray:
+    def draw(self, mean: np.ndarray, dispersion: Dispersion, rng: np.random.Generator) -> np.ndarray:
+        if np.ndim(dispersion):
+            return rng.binomial(np.asarray(dispersion, np.int64), mean) / dispersion
         return (rng.random(len(mean)) < mean).astype(float)
 
     def variance(self, mean: float, dispersion: float) -> float:
-        return mean * (1 - mean)
+        return mean * (1 - mean) / dispersion
 
-    def residual_error(self, mean: np.ndarray, dispersion: float) -> np.ndarray:
-        """Twice the entropy."""
-        from scipy.special import entr
+    def residual_error(self, mean: np.ndarray, dispersion: Dispersion) -> np.ndarray:
+        """Summed over the number of events. For one trial it is twice the entropy.
 
-        return 2 * (entr(mean) + entr(1 - mean))
+        Where that number spreads widely, the terms vary so slowly that every k-th stands for its neighbours.
+        """
+        from scipy.special import gammaln, rel_entr, xlogy
+
+        rare, trials = np.minimum(mean, 1 - mean)[:, None], np.reshape(dispersion, (-1, 1))
+        spread = np.sqrt(trials * rare * (1 - rare))
+        first, stride = np.maximum(trials * rare - 9 * spread, 0) // 1, np.maximum(spread // 4, 1)
+        events = first + stride * np.arange(min(_TERMS, trials.max() + 1))
+        is_possible = (events <= trials) & (rare > 0)
+        events = np.where(is_possible, events, 0)
+        others = trials - events
+        log_mass = xlogy(events, rare) + xlogy(others, 1 - rare) - gammaln(events + 1) - gammaln(others + 1)
+        mass = np.exp(log_mass + gammaln(trials + 1)) * (is_possible | (rare == 0))
+        deviance = 2 * (rel_entr(events / trials, rare) + rel_entr(others / trials, 1 - rare))
+        return np.average(deviance, axis=1, weights=mass)
 
     def probabilities(self, mean: np.ndarray) -> np.ndarray | None:
         return np.column_stack([1 - mean, mean])

@@ -11,6 +11,9 @@ import numpy as np
 NORMAL, POISSON, GAMMA, CATEGORICAL, TWEEDIE, BINOMIAL = range(6)
 
 
+Dispersion = float | np.ndarray  # for all rows, or for each
+
+
 class Support(NamedTuple):
     """The responses that a family can take."""
 
@@ -103,8 +106,15 @@ class Distribution(Family):
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:
         """Whether a response can be drawn around each of these means."""
 
+    def exposed(self, dispersion: Dispersion, exposure: np.ndarray) -> Dispersion:
+        """The dispersion of a response over its exposure, whose variance is one unit's over the exposure.
+
+        For a family without a key for its noise, that is the exposure itself.
+        """
+        return dispersion * exposure
+
     @abstractmethod
-    def draw(self, mean: np.ndarray, dispersion: float, rng: np.random.Generator) -> np.ndarray:
+    def draw(self, mean: np.ndarray, dispersion: Dispersion, rng: np.random.Generator) -> np.ndarray:
         """One response for each mean."""
 
     @abstractmethod
@@ -112,7 +122,7 @@ class Distribution(Family):
         """The variance of a response with this mean."""
 
     @abstractmethod
-    def residual_error(self, mean: np.ndarray, dispersion: float) -> np.ndarray:
+    def residual_error(self, mean: np.ndarray, dispersion: Dispersion) -> np.ndarray:
         """The true model's expected loss at each of these means."""
 
     def probabilities(self, mean: np.ndarray) -> np.ndarray | None:

@@ -1,10 +1,8 @@
 """Positive amounts with variance μ² / shape, under the gamma deviance 2·(y / μ − 1 − ln(y / μ))."""
 
-import math
-
 import numpy as np
 
-from bagstudy.families.family import GAMMA, Support
+from bagstudy.families.family import GAMMA, Dispersion, Support
 from bagstudy.families.power_variance import PowerVariance
 
 
@@ -20,15 +18,15 @@ class Gamma(PowerVariance):
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:
         return (mean > 1e-59) & (mean < 1e59)
 
-    def draw(self, mean: np.ndarray, dispersion: float, rng: np.random.Generator) -> np.ndarray:
+    def draw(self, mean: np.ndarray, dispersion: Dispersion, rng: np.random.Generator) -> np.ndarray:
         """A small shape gives draws that round to 0, where the deviance is infinite, so they are raised."""
         return np.maximum(rng.gamma(dispersion, mean / dispersion), mean * 1e-300)
 
     def variance(self, mean: float, dispersion: float) -> float:
         return mean**2 / dispersion
 
-    def residual_error(self, mean: np.ndarray, dispersion: float) -> np.ndarray:
+    def residual_error(self, mean: np.ndarray, dispersion: Dispersion) -> np.ndarray:
         """2·(ln shape − ψ(shape)), whatever the mean."""
         from scipy.special import digamma
 
-        return np.full(len(mean), 2 * (math.log(dispersion) - digamma(dispersion)))
+        return np.full(len(mean), 2 * (np.log(dispersion) - digamma(dispersion)))

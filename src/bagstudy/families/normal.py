@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bagstudy.families.family import NORMAL, Scale
+from bagstudy.families.family import NORMAL, Dispersion, Scale
 from bagstudy.families.power_variance import PowerVariance
 
 
@@ -19,11 +19,14 @@ class Normal(PowerVariance):
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:
         return np.abs(mean) < 1e59
 
-    def draw(self, mean: np.ndarray, dispersion: float, rng: np.random.Generator) -> np.ndarray:
+    def exposed(self, dispersion: Dispersion, exposure: np.ndarray) -> Dispersion:
+        return dispersion / np.sqrt(exposure)
+
+    def draw(self, mean: np.ndarray, dispersion: Dispersion, rng: np.random.Generator) -> np.ndarray:
         return mean + dispersion * rng.standard_normal(len(mean))
 
     def variance(self, mean: float, dispersion: float) -> float:
         return dispersion**2
 
-    def residual_error(self, mean: np.ndarray, dispersion: float) -> np.ndarray:
+    def residual_error(self, mean: np.ndarray, dispersion: Dispersion) -> np.ndarray:
         return np.full(len(mean), dispersion**2, dtype=float)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from bagstudy.families.family import POISSON, Support
+from bagstudy.families.family import POISSON, Dispersion, Support
 from bagstudy.families.power_variance import PowerVariance
 
 
@@ -18,19 +18,21 @@ class Poisson(PowerVariance):
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:
         return (mean >= 0) & (mean < 1e15)
 
-    def draw(self, mean: np.ndarray, dispersion: float, rng: np.random.Generator) -> np.ndarray:
-        return rng.poisson(mean).astype(float)
+    def draw(self, mean: np.ndarray, dispersion: Dispersion, rng: np.random.Generator) -> np.ndarray:
+        return rng.poisson(mean * dispersion) / dispersion
 
     def variance(self, mean: float, dispersion: float) -> float:
-        return mean
+        return mean / dispersion
 
-    def residual_error(self, mean: np.ndarray, dispersion: float) -> np.ndarray:
+    def residual_error(self, mean: np.ndarray, dispersion: Dispersion) -> np.ndarray:
         """2·(E[Y ln Y] − μ ln μ), summed outright for small means and by its series for large ones."""
+        mean = mean * dispersion  # of the count
         small, large = np.clip(mean, 1e-300, 100), np.maximum(mean, 100)
         probabilities = _mass(small)
         y = np.arange(1, probabilities.shape[1])
         summed = 2 * ((probabilities[:, 1:] * (y * np.log(y))).sum(axis=1) - small * np.log(small))
-        return np.where(mean < 100, summed, 1 + 1 / (6 * large) + 1 / (6 * large**2) + 19 / (60 * large**3))
+        series = 1 + 1 / (6 * large) + 1 / (6 * large**2) + 19 / (60 * large**3)
+        return np.where(mean < 100, summed, series) / dispersion
 
     def probabilities(self, mean: np.ndarray) -> np.ndarray | None:
         return _mass(mean) if mean.max() < 20 else None

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from bagstudy.families.family import TWEEDIE, Support
+from bagstudy.families.family import TWEEDIE, Dispersion, Support
 from bagstudy.families.power_variance import PowerVariance
 
 _MOST_CLAIMS = 1e18  # numpy draws no larger Poisson count, and the noise is negligible by then
@@ -49,14 +49,17 @@ class Tweedie(PowerVariance):
     def allows_mean(self, mean: np.ndarray) -> np.ndarray:
         return (mean > 1e-59) & (mean < 1e59)
 
-    def draw(self, mean: np.ndarray, dispersion: float, rng: np.random.Generator) -> np.ndarray:
+    def exposed(self, dispersion: Dispersion, exposure: np.ndarray) -> Dispersion:
+        return dispersion / exposure
+
+    def draw(self, mean: np.ndarray, dispersion: Dispersion, rng: np.random.Generator) -> np.ndarray:
         claims, shape = self._claims(mean, dispersion)
         return rng.gamma(rng.poisson(claims) * shape, mean / (claims * shape))
 
     def variance(self, mean: float, dispersion: float) -> float:
         return dispersion * mean**self.power
 
-    def residual_error(self, mean: np.ndarray, dispersion: float) -> np.ndarray:
+    def residual_error(self, mean: np.ndarray, dispersion: Dispersion) -> np.ndarray:
         """Summed over the number of claims n, given which E r = n / λ and E r^q = Γ(nα + q) / Γ(nα) / (λα)^q.
 
         Where λ is large the terms vary so slowly that every k-th stands for its neighbours. Where the
@@ -65,7 +68,7 @@ class Tweedie(PowerVariance):
         from scipy.special import gammaln, poch, xlogy
 
         p, q = self.power, 2 - self.power
-        claims, shape = self._claims(mean[:, None], dispersion)
+        claims, shape = self._claims(mean[:, None], np.reshape(dispersion, (-1, 1)))
         v, claims = 1 / (q * claims[:, 0]), np.minimum(claims, 1 / (q * _SMALL_VARIANCE))
         first, stride = np.maximum(claims - 9 * claims**0.5, 0) // 1, np.maximum(claims**0.5 // 4, 1)
         n = first + stride * np.arange(_TERMS)
@@ -74,7 +77,7 @@ class Tweedie(PowerVariance):
         summed = 2 * mean**q * np.average(given_n, axis=1, weights=mass) / (q * (p - 1))
         return np.where(v > _SMALL_VARIANCE, summed, dispersion * (1 + p * (3 - p) * v / 12))
 
-    def _claims(self, mean: np.ndarray, dispersion: float) -> tuple[np.ndarray, float]:
+    def _claims(self, mean: np.ndarray, dispersion: Dispersion) -> tuple[np.ndarray, float]:
         """λ and α."""
         q = 2 - self.power
         return np.minimum(mean**q / (dispersion * q), _MOST_CLAIMS), q / (self.power - 1)

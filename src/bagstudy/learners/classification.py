@@ -19,7 +19,8 @@ class ClassificationFitter(EstimatorFitter):
             max_leaf_nodes=settings.max_leaf_nodes,
             min_samples_split=settings.min_samples_split,
             min_samples_leaf=settings.min_samples_leaf,
-            ccp_alpha=settings.cp
+            max_features=settings.features_per_split(len(split.levels)) / len(split.levels),
+            ccp_alpha=float(settings.cp)
             * (1 - np.sum((np.bincount(y.astype(int)) / len(y)) ** 2)),  # the root's Gini
         )
         self.units = np.array(

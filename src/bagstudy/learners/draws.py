@@ -17,3 +17,11 @@ def resamples(split: Split, resample: Resample, trees: int) -> tuple[tree.Resamp
 
 def single_seed(split: Split) -> int:
     return streams.key(*split.stream, "single")
+
+
+def unmerged(split: Split) -> Split:
+    """With a row for each of a simulation's merged rows. Those are no copies, so folds may part them."""
+    if (copies := split.train.copies) is None:
+        return split
+    rows = np.random.default_rng(single_seed(split)).permutation(np.arange(len(copies)).repeat(copies))
+    return split._replace(train=split.train.take(rows)._replace(copies=None))

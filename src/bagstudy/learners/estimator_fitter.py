@@ -21,11 +21,7 @@ class EstimatorFitter(Fitter):
         self.learner, self.estimator, self.threads = learner, estimator, threads
         # An estimator that sets rows aside gets each drawn row once, with its count as a weight.
         self.weighs_copies = estimator_traits.holds_out_rows(estimator)
-        if self.weighs_copies and (copies := split.train.copies) is not None:  # these are no real copies
-            rows = np.random.default_rng(draws.single_seed(split)).permutation(
-                np.arange(len(copies)).repeat(copies)
-            )
-            split = split._replace(train=split.train.take(rows)._replace(copies=None))
+        split = draws.unmerged(split) if self.weighs_copies else split
         self.split, self.train = split, split.train
         self.indicators = Indicators(
             split.train.x, split.levels, not estimator_traits.takes_missing(estimator)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from bagstudy.bagging import Bagging, Resample
 from bagstudy.families import Family
 from bagstudy.sources.samples import Split
+from bagstudy.sources.source import Source
 from bagstudy.tree_settings import Settings
 
 if TYPE_CHECKING:
@@ -57,8 +58,8 @@ class Learner(ABC):
         """The modules of other people's code that the study file names for it."""
         return set()
 
-    def check(self, has_exposure: bool, bagging: Bagging) -> None:
-        """Raise a `StudyError` if it does not suit the study. Our own learners suit every study."""
+    def check(self, source: Source, bagging: Bagging) -> None:
+        """Raise a `StudyError` if it does not suit the study."""
         return
 
     @abstractmethod

@@ -14,6 +14,7 @@ from bagstudy.errors import StudyError
 from bagstudy.learners.learner import Fitter, Learner
 from bagstudy.learners.user_modules import importing_from
 from bagstudy.sources.samples import Split
+from bagstudy.sources.source import Source
 from bagstudy.study import sweeps
 from bagstudy.study.schema import estimator_paths, nested_estimator
 from bagstudy.study.values import none_as_null
@@ -60,7 +61,7 @@ class NamedEstimator(Learner):
         sys.dont_write_bytecode = True
         return EstimatorFitter(self, build(self.path, self.params, self.key), split, threads)
 
-    def check(self, has_exposure: bool, bagging: Bagging) -> None:
+    def check(self, source: Source, bagging: Bagging) -> None:
         from sklearn.base import is_classifier
 
         from bagstudy.learners.building import build
@@ -76,10 +77,10 @@ class NamedEstimator(Learner):
             raise StudyError(f"{key}: the {self.family.name} family needs a {wanted}; {self.path} is none.")
         if takes_weights(estimator):
             return
-        if has_exposure:
+        if source.has_exposure:
             raise StudyError(
                 f"{key}: {self.path} cannot take the exposure as weights, since its fit has no "
-                "sample_weight. Choose an estimator that has, or remove data.exposure."
+                "sample_weight. Choose an estimator that has, or remove the exposure."
             )
         if holds_out_rows(estimator) and any(resample.replace for resample in bagging.resamples):
             raise StudyError(

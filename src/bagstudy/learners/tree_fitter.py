@@ -11,6 +11,7 @@ from bagstudy.sources.samples import Split
 
 class TreeFitter(Fitter):
     def __init__(self, settings: tree.Settings, split: Split, threads: int) -> None:
+        split = draws.unmerged(split) if settings.is_cross_validated else split
         self.settings, self.split, self.threads = settings, split, threads
         try:
             self.table = tree.prepare(
@@ -20,9 +21,11 @@ class TreeFitter(Fitter):
             raise StudyError(f"the tree cannot take these rows, where y is the response: {error}.") from None
 
     def single(self) -> Members:
-        return Trees(
-            tree.fit_counts(self.table, self.settings, self.split.train.copies, draws.single_seed(self.split))
-        )
+        seed = draws.single_seed(self.split)
+        if self.settings.is_cross_validated:  # its folds must know the groups
+            whole = draws.resamples(self.split, Resample(False, 1), 1)[0]
+            return Trees(tree.fit(self.table, self.settings, whole, [seed]))
+        return Trees(tree.fit_counts(self.table, self.settings, self.split.train.copies, seed))
 
     def members(self, resample: Resample, trees: int) -> Members:
         return Trees(

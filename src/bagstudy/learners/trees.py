@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+from bagstudy.bagging import Bagging
+from bagstudy.errors import StudyError
 from bagstudy.learners.learner import Fitter, Learner
 from bagstudy.sources.samples import Split
+from bagstudy.sources.source import Source
 from bagstudy.tree_settings import Settings
 
 
@@ -11,6 +14,16 @@ from bagstudy.tree_settings import Settings
 class Tree(Learner):
     settings: Settings
     in_search: bool = False  # whether the default search made it, and not the study file
+
+    def check(self, source: Source, bagging: Bagging) -> None:
+        try:
+            self.settings.features_per_split(source.shape.features)
+        except ValueError as error:
+            raise StudyError(f"{self.key}: {error}.") from None
+        if self.settings.is_cross_validated and not self.compiled:
+            raise StudyError(
+                f"{self.key}.cp: cv takes at most two classes. List values instead: [0.001, 0.01]."
+            )
 
 
 class RegressionTree(Tree):

@@ -76,6 +76,7 @@ class SimulatedCase(Case):
     has_signal: bool
     feature: str  # that the profile runs along
     held: dict[str, Any]  # the other features' values on the profile
+    moving: list[str]  # those that move along with it
     pointwise: pl.DataFrame
     examples: pl.DataFrame
     sample: pl.DataFrame  # the first training set, if it has one numeric feature

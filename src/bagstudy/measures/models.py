@@ -58,7 +58,9 @@ def differences(measures: Measures, names: tuple[str, ...]) -> Measures:
     paired = {}
     for (model, name), estimate in measures.items():
         if name in names and model.kind in ("member", "bagged"):
-            single = measures[Model(model.learner, "single"), name]
+            single = measures[
+                Model(model.learner, "single"), name.removeprefix("vote_")
+            ]  # one model is its own majority
             paired[model, f"{name}_vs_single"] = estimate - single
             if name == "excess_error":
                 paired[model, f"{name}_over_single"] = estimate / single

@@ -21,6 +21,7 @@ from bagstudy.bagging import Resample, bag_sizes
 from bagstudy.evaluation.collectors.collector import Collected
 from bagstudy.evaluation.collectors.sample_losses import MeanLosses
 from bagstudy.evaluation.collectors.truth import InfiniteFit, TruthErrors
+from bagstudy.evaluation.collectors.votes import MEAN, VOTE, Misclassification
 from bagstudy.evaluation.targets import BAG, MEMBER, EnsembleName
 from bagstudy.evaluation.totals import GROUPS
 from bagstudy.learners.learner import Job
@@ -28,7 +29,15 @@ from bagstudy.measures.jackknife import Jackknife
 from bagstudy.measures.models import CONSTANT, TRUTH, Measures, Model, differences
 
 Row = tuple[Model, str, np.ndarray]  # a model, a measure, and its jackknife variants
-PAIRED = ("validation_error", "excess_error", "variance", "squared_bias", "squared_estimation_bias")
+PAIRED = (
+    "validation_error",
+    "excess_error",
+    "variance",
+    "squared_bias",
+    "squared_estimation_bias",
+    "misclassification_error",
+    "vote_misclassification_error",
+)
 BIASES = ("squared_bias", "squared_estimation_bias", "deviance_bias")
 
 
@@ -115,6 +124,7 @@ class _Formulas:
         self.squared = cache(lambda name: jackknife.over_both(self.errors.squared[name]))
         self.deviance = cache(lambda name: jackknife.over_both(self.errors.deviance[name]))
         self.excess = self.squared if self.family.has_squared_loss else self.deviance
+        self.wrong = lambda name: jackknife.over_both(collected[Misclassification].errors[name])
         self.squared_bias: dict[EnsembleName, np.ndarray] = {}
 
     def rows(self) -> Iterator[Row]:
@@ -122,6 +132,8 @@ class _Formulas:
         yield TRUTH, "excess_error", 0 * self.residual
         for target in ("validation", "training"):
             yield TRUTH, f"{target}_error", self.on_sample(target, "truth")[:, BAG, 0]
+        if self.family.is_probability:
+            yield TRUTH, "misclassification_error", self.wrong("truth")[:, MEAN, 0]
         yield from self._decomposition("constant", {CONSTANT: (BAG, 0)})
         yield from self._decomposition("single", {Model(self.name, "single"): (BAG, 0)})
         trees = self.bagging.trees
@@ -159,9 +171,23 @@ class _Formulas:
             own["mean_squared_error"] = squared
             if (floored := jackknife.over_replicates(self.errors.floored[name]))[0]:
                 yield next(iter(models)), "share_floored", floored
+        if self.family.is_probability:
+            yield from self._classes(name, {m: stage for m, (kind, stage) in models.items() if kind == BAG})
         for model, (kind, stage) in models.items():
             yield from ((model, measure, values[:, kind, stage]) for measure, values in own.items())
             yield from ((model, measure, values) for measure, values in shared.items())
+
+    def _classes(self, name: EnsembleName, stages: dict[Model, int]) -> Iterator[Row]:
+        wrong = self.wrong(name)
+        for model, stage in stages.items():
+            yield model, "misclassification_error", wrong[:, MEAN, stage]
+            if model.resample:
+                yield model, "vote_misclassification_error", wrong[:, VOTE, stage]
+                yield (
+                    model,
+                    "vote_misclassification_error_vs_mean",
+                    wrong[:, VOTE, stage] - wrong[:, MEAN, stage],
+                )
 
     def _limits(self, resample: Resample) -> Iterator[Row]:
         """A member's variance is w within a training set plus v between them, and ρ = v / (v + w).

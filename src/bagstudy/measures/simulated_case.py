@@ -16,6 +16,7 @@ from bagstudy.measures.fold_losses import model_of
 from bagstudy.measures.models import MODEL_COLUMNS
 from bagstudy.measures.pointwise import examples, pointwise
 from bagstudy.measures.simulated import against_first, measure
+from bagstudy.sources.populations.origins import Designed
 from bagstudy.sources.simulation import Simulation
 
 
@@ -26,7 +27,13 @@ def simulated_case(
     job, collected = next(results)
     errors, first = collected[TruthErrors], collected[ProfileFits].first_sample
     design, sample = errors.design, pl.DataFrame(schema={"x": pl.Float64, "estimate": pl.Float64})
-    if first and first.x.shape[1] == 1 and first.copies is None and not design.profile.categorical:
+    if (
+        first
+        and len(source.origin.extent.widths) == 1
+        and isinstance(source.origin, Designed)
+        and first.copies is None
+        and not design.profile.categorical
+    ):
         sample = pl.DataFrame({"x": first.x[:, 0], "estimate": first.y})
     case = SimulatedCase(
         source=source.for_learner(job.learner.compiled is not None),
@@ -42,6 +49,7 @@ def simulated_case(
         has_signal=bool(np.ptp(design.points.y)),
         feature=design.profile.feature,
         held=design.profile.held,
+        moving=design.profile.moving,
         pointwise=pointwise(job, collected),
         examples=examples(job, collected),
         sample=sample,

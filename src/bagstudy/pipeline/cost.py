@@ -26,8 +26,9 @@ class Cost(NamedTuple):
 
     @property
     def _rows(self) -> int:
-        """The compiled tree merges identical rows."""
-        return self.shape.distinct_rows if self.job.learner.compiled else self.shape.rows
+        """The compiled tree merges identical rows, unless it must deal them into folds."""
+        tree = self.job.learner.compiled
+        return self.shape.distinct_rows if tree and not tree.is_cross_validated else self.shape.rows
 
     @property
     def members(self) -> int:
@@ -51,6 +52,7 @@ class Cost(NamedTuple):
         depth = 1 + math.log2(self._leaves(learner.compiled))
         distinct = 1 + trees * sum(min(resample.fraction, 0.8) for resample in resamples)
         growing = distinct * rows * shape.features * depth * 1.5e-9 + drawn * rows * 2e-9
+        growing *= 15 if learner.compiled.is_cross_validated else 1
         judging = self.members * shape.judged * (depth * 4e-10 + 4e-9 * (not learner.family.has_squared_loss))
         return growing + judging + rows * shape.features * 1e-7 + 1e-4 * (3 + len(resamples))
 
@@ -71,6 +73,8 @@ class Cost(NamedTuple):
         rows = max(self._rows + shape.judged, 0 if merges else shape.infinite_rows)
         if learner.compiled:
             tables = rows * (24 * shape.features + 60.0)
+            if learner.compiled.is_cross_validated:  # each node's savings at every cp of the grid
+                tables += 1100 * max(self._rows, shape.infinite_rows) / learner.compiled.min_samples_leaf
         elif learner.is_rival:  # a wide one is sparse, but has a dense Hessian
             tables = rows * (12 * min(shape.width, 100 + shape.features) + 100) + 32 * shape.width**2
         else:  # an estimator gets a copy of the resample's rows

@@ -1,6 +1,8 @@
 """One study file as keyed jobs, checked as far as can be done before any of them starts."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from bagstudy import storage
 from bagstudy.documents.parts import PARTS
@@ -10,12 +12,14 @@ from bagstudy.learners.learner import Job
 from bagstudy.pipeline import keys, layout
 from bagstudy.pipeline.cost import Cost
 from bagstudy.pipeline.specs import FitSpec, SummarySpec
+from bagstudy.sources.populations.origins import Designed, Tabulated
+from bagstudy.sources.populations.tabulated import read_population
 from bagstudy.sources.simulation import Simulation
 from bagstudy.sources.source import Source
 from bagstudy.sources.table_source import TableSource, read_table
 from bagstudy.study import limits
 from bagstudy.study.load import blaming, load_study
-from bagstudy.study.schema import DataStudy, SimulatedStudy
+from bagstudy.study.schema import DataStudy, SimulatedStudy, TableSpec
 
 FIT_RULES = ["fit_single", "fit_bootstrap", "aggregate", "score"]
 
@@ -36,7 +40,9 @@ class StudyPlan:
         with blaming(path):
             match self.study:
                 case SimulatedStudy():
-                    sources: list[Source] = list(Simulation.of_study(self.study, self.seed))
+                    sources: list[Source] = list(
+                        Simulation.of_study(self.study, self._origin(self.study), self.seed)
+                    )
                 case DataStudy():
                     sources = [self._table(self.study)]
             self.source = sources[0]
@@ -58,27 +64,45 @@ class StudyPlan:
         ]
 
     def _table(self, study: DataStudy) -> TableSource:
-        """The file is read here, so that its mistakes stop the run at once. No job reads it again."""
-        path = self.path.parent / Path(study.data.path).expanduser()
-        if not path.is_file():
-            raise StudyError(f"data.path: there is no file {path}. The path is relative to the study file.")
-        if path.stat().st_size > limits.DATA_BYTES:
-            raise StudyError(f"data.path: {path.name} is past the limit of {limits.DATA_BYTES:,} bytes.")
-        content, code = keys.content(path), keys.of_code(frozenset([read_table.__module__]))
-        stored = (
-            layout.TABLES
-            / f"{self.prefix}-{keys.key(study.data, study.validation, study.rate_columns, content, code)}"
+        asked = study.data, study.validation, study.rate_columns
+        stored, sizes = self._read(
+            "data", study.data, lambda path: read_table(*asked, path), read_table, asked
         )
+        return TableSource(self.seed, study.data.response_family, study.data, study.validation, stored, sizes)
+
+    def _origin(self, study: SimulatedStudy) -> Designed | Tabulated:
+        if not study.population:
+            return Designed(study.features or {})
+        asked = study.population, study.scenarios
+
+        def read(path: Path) -> tuple[object, ...]:
+            return Tabulated.records(read_population(*asked, path))
+
+        return Tabulated(*self._read("population", study.population, read, read_population, asked))
+
+    def _read(
+        self, section: str, table: TableSpec, read: Callable[[Path], tuple], code: Callable, asked: object
+    ) -> tuple[Path, Any]:
+        """Where the file's records are stored, and the first of them.
+
+        The file is read here, so that its mistakes stop the run at once. No job reads it again.
+        """
+        path, key = self.path.parent / Path(table.path).expanduser(), f"{section}.path"
+        if not path.is_file():
+            raise StudyError(f"{key}: there is no file {path}. The path is relative to the study file.")
+        if path.stat().st_size > limits.DATA_BYTES:
+            raise StudyError(f"{key}: {path.name} is past the limit of {limits.DATA_BYTES:,} bytes.")
+        content = keys.content(path)
+        name = keys.key(asked, content, keys.of_code(frozenset([code.__module__, Tabulated.__module__])))
+        stored = layout.TABLES / f"{self.prefix}-{name}"
         self.inputs.append(path)
         if (self.root / stored).exists():
-            self.tables[stored], sizes = (), storage.load(self.root / stored)
-        else:
-            sizes, _ = self.tables[stored] = read_table(
-                study.data, study.validation, study.rate_columns, path
-            )
-            if keys.content(path) != content:
-                raise StudyError(f"data.path: {path.name} changed while it was read. Start the run again.")
-        return TableSource(self.seed, study.data.response_family, study.data, study.validation, stored, sizes)
+            self.tables[stored] = ()
+            return stored, storage.load(self.root / stored)
+        self.tables[stored] = read(path)
+        if keys.content(path) != content:
+            raise StudyError(f"{key}: {path.name} changed while it was read. Start the run again.")
+        return stored, self.tables[stored][0]
 
     def _jobs(self, source: Source) -> dict[str, int]:
         jobs = roster.jobs(self.study, source, self.path.parent.resolve())
@@ -96,6 +120,6 @@ class StudyPlan:
         key = f"{self.prefix}-{keys.of_task(FIT_RULES, spec, foreign)}"
         if not (self.root / layout.SPECS / key).exists():  # otherwise it passed its checks in an earlier run
             source.check(job.bagging)
-            job.learner.check(source.has_exposure, job.bagging)
+            job.learner.check(source, job.bagging)
         self.rows[rows], self.fits[key], self.costs[key] = source, spec, Cost(job, source.shape)
         return key

@@ -66,7 +66,7 @@ _SETTINGS = {
     "max_leaf_nodes": "at most {:,} leaves",
     "min_samples_split": "no split of fewer than {:,} rows",
     "min_samples_leaf": "at least {:,} rows in a leaf",
-    "cp": "pruning at cp = {:g}",
+    "cp": "pruning at cp = {}",
     "shrink": "shrink = {:g}",
     "balance": "no balancing",
 }

@@ -19,16 +19,19 @@ class Profile(NamedTuple):
     categorical: bool
     held: dict[str, Any]  # the other features' values
     sample: Sample
+    moving: list[
+        str
+    ]  # the features that cannot be held, since they are correlated with it or derived from it
 
 
 @dataclass(frozen=True)
 class Design(Splitter):
-    points: Sample  # the true mean as `y`, probabilities as weights, a block per independent set
+    points: Sample  # the true mean as `y`, shares of the exposure as weights, a block per independent set
     profile: Profile
     residual_error: np.ndarray  # at each point
     response_scale: float  # the order of magnitude of the errors of predictions
     loss_scale: float  # and of their losses
-    mean_exposure: float = 1.0  # of a row
+    mean_exposure: float  # of a row
 
     def splits(self, batch: range, stored: Iterator[Split]) -> Iterator[Split]:
         """Each stored replicate with the shared targets, which the file holds only once."""

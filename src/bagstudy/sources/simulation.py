@@ -1,6 +1,5 @@
 """A scenario at one size as a source: each replicate is a fresh sample of its population."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
@@ -10,9 +9,11 @@ import numpy as np
 from bagstudy import streams
 from bagstudy.bagging import Bagging
 from bagstudy.sources.design import MOST_CELLS, Design
+from bagstudy.sources.populations.origins import Designed, Tabulated
 from bagstudy.sources.samples import Sample, Split, SplitId, Splitter, TargetName
 from bagstudy.sources.source import Shape, Source
-from bagstudy.study.schema import FeatureSpec, Scenario, SimulatedStudy
+from bagstudy.study.scenarios import Scenario
+from bagstudy.study.schema import SimulatedStudy
 from bagstudy.study.sweeps import Swept
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ INFINITE_SIZE_OF_ESTIMATORS = 20_000  # many estimators could not finish the tre
 class Simulation(Source):
     name: str
     scenario: Scenario
-    features: dict[str, FeatureSpec]
+    origin: Designed | Tabulated
     train_size: int
     validation_size: int
     infinite_size: int  # 0 until `for_learner` has put in the default
@@ -35,7 +36,7 @@ class Simulation(Source):
     unit, has_truth, is_shared = "replicate", True, False
 
     @classmethod
-    def of_study(cls, study: SimulatedStudy, seed: int) -> Iterator[Self]:
+    def of_study(cls, study: SimulatedStudy, origin: Designed | Tabulated, seed: int) -> Iterator[Self]:
         for name, scenario in study.scenarios.items():
             for size in study.train_sizes:
                 sizes = (
@@ -44,7 +45,7 @@ class Simulation(Source):
                     study.infinite_size or 0,
                     study.replicates_at(size),
                 )
-                yield cls(seed, scenario.response_family, name, scenario, study.features, *sizes)
+                yield cls(seed, scenario.response_family, name, scenario, origin, *sizes)
 
     @property
     def units(self) -> int:
@@ -61,18 +62,20 @@ class Simulation(Source):
 
     def for_learner(self, compiled: bool) -> Self:
         usual = max(INFINITE_SIZE if compiled else INFINITE_SIZE_OF_ESTIMATORS, 5 * self.train_size)
-        affordable = 20 * INFINITE_SIZE // len(self.features)
+        affordable = 20 * INFINITE_SIZE // self.shape.features
         return replace(self, infinite_size=self.infinite_size or max(min(usual, affordable), self.train_size))
 
     @property
     def shape(self) -> Shape:
-        size, features = self.train_size, len(self.features)
-        cells = math.prod(spec.count for spec in self.features.values())
-        finite = cells <= MOST_CELLS
-        points = int(cells if finite else 4096 if features > 1 else min(max(1024, size), MOST_CELLS))
-        outcomes = 6 * cells if finite and self.family.counts_events else math.inf
-        rows, validation = (int(min(n, outcomes)) for n in (size, self.validation_size))
-        width = sum(len(spec.levels or [0]) for spec in self.features.values())
+        size, (widths, cells, _) = self.train_size, self.origin.extent
+        seen = self.scenario.features or widths
+        features, width = len(seen), sum(widths[name] for name in seen)
+        finite, is_table = cells <= MOST_CELLS, isinstance(self.origin, Tabulated)
+        points = int(
+            min(cells if finite or is_table else 4096 if len(widths) > 1 else max(1024, size), MOST_CELLS)
+        )
+        is_counted = finite and self.family.counts_events and not self.has_exposure
+        rows, validation = (int(min(n, 6 * cells if is_counted else n)) for n in (size, self.validation_size))
         return Shape(
             size,
             rows,
@@ -81,46 +84,56 @@ class Simulation(Source):
             width,
             rows + validation,
             points,
-            self.infinite_size,
+            int(cells) if is_table else self.infinite_size,
         )
+
+    @property
+    def has_exposure(self) -> bool:
+        return self.scenario.exposure is not None or self.origin.extent.has_exposure
 
     def population(self) -> "Population":
-        from bagstudy.sources.populations.population import (
-            Population,  # a plan with nothing new needs no polars
-        )
-
-        return Population(self.name, self.scenario, self.features)
+        return self.origin.population(self.name, self.scenario)
 
     def check(self, bagging: Bagging) -> None:
-        self.population().check()
+        self.origin.check(self.name, self.scenario)
 
     def records(self, batch: range) -> Iterator[Splitter | Split]:
         """No stream names the learner, so all learners see the same rows."""
         population = self.population()
-        yield (design := self._design(population))
+        seen = np.isin(population.names, self.scenario.features or population.names)
+        levels = population.levels[seen]
+
+        def shown(sample: Sample) -> Sample:
+            return sample if seen.all() else sample._replace(x=sample.x[:, seen])
+
+        design = self._design(population)
+        profile = design.profile._replace(sample=shown(design.profile.sample))
+        yield replace(design, points=shown(design.points), profile=profile)
         overall = design.points.mean
         if batch.start == 0:
             stream: tuple[object, ...] = (*self.stream, "infinite")
             rows = population.draw_without_noise(self.infinite_size, streams.generator(*stream))
-            yield Split(SplitId(0, "infinite"), stream, population.levels, rows, {}, overall)
+            yield Split(SplitId(0, "infinite"), stream, levels, shown(rows), {}, overall)
         sizes: dict[TargetName, int] = {"training": self.train_size, "validation": self.validation_size}
         for replicate in batch:
             stream = (*self.stream, self.train_size, replicate)
             targets: dict[TargetName, Sample] = {}
             truth: dict[TargetName, np.ndarray] = {}
             for name, size in sizes.items():
-                targets[name], truth[name] = population.draw(size, streams.generator(*stream, name))
-            yield Split(
-                SplitId(replicate), stream, population.levels, targets["training"], targets, overall, truth
-            )
+                rows, truth[name] = population.draw(size, streams.generator(*stream, name))
+                targets[name] = shown(rows)
+            yield Split(SplitId(replicate), stream, levels, targets["training"], targets, overall, truth)
 
     def _design(self, population: "Population") -> Design:
-        from bagstudy.sources.populations.points import evaluation_points, profile
-
-        points = evaluation_points(population, self.train_size, streams.generator(*self.stream, "points"))
-        family, dispersion = population.family, self.scenario.dispersion
-        scale = float(np.hypot(np.sqrt(family.variance(points.mean, dispersion)), points.y.std())) or 1.0
+        rows, weight, sets = population.points(self.train_size, streams.generator(*self.stream, "points"))
+        mean_exposure = 1.0
+        if (exposure := population.exposure(rows)) is not None:
+            mean_exposure = float(np.sum(weight * exposure))
+            weight = weight * exposure / mean_exposure
+        points = Sample(rows.x, rows.mean, weight, blocks=np.arange(sets).repeat(len(weight) // sets))
+        family, dispersion = population.family, population.dispersion(rows)
+        noise = family.variance(points.mean, float(np.median(dispersion)))
+        scale = float(np.hypot(np.sqrt(noise), points.y.std())) or 1.0
         residual = family.residual_error(points.y, dispersion)
-        return Design(
-            points, profile(population), residual, scale, scale**2 if family.has_squared_loss else 1.0
-        )
+        loss_scale = scale**2 if family.has_squared_loss else 1.0
+        return Design(points, population.profile(), residual, scale, loss_scale, mean_exposure)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bagstudy import copy_detection
 from bagstudy.bagging import Bagging
 from bagstudy.errors import StudyError
-from bagstudy.sources import copy_detection
 from bagstudy.sources.dataset import Dataset
 from bagstudy.sources.partition import Partition, load_dataset
 from bagstudy.sources.samples import FEWEST_ROWS, Sample, Split, Splitter
@@ -39,7 +39,9 @@ def read_table(
     if not validation.group and _keeps_copies_together(
         validation, sample.take(scheme.choosing_rows(dataset))
     ):
-        dataset = dataset._replace(sample=(sample := sample._replace(groups=copy_detection.cells(sample))))
+        dataset = dataset._replace(
+            sample=(sample := sample._replace(groups=copy_detection.cells(sample.x, sample.weight)))
+        )
     trained, judged = [], 0
     for fold in scheme.split(dataset, 0):
         trained.append(np.count_nonzero(np.bincount(sample.units[fold.training])))
@@ -60,7 +62,7 @@ def read_table(
 
 def _keeps_copies_together(validation: Validation, choosing: Sample) -> bool:
     return (
-        copy_detection.has_copies(choosing)
+        copy_detection.has_copies(choosing.x, choosing.weight, choosing.y)
         if validation.copies == "auto"
         else validation.copies == "together"
     )

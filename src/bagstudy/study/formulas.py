@@ -3,10 +3,12 @@
 import re
 from functools import cache
 
+import numpy as np
 import polars as pl
 import polars.selectors as cs
 
 from bagstudy.errors import StudyError, suggest
+from bagstudy.study import powers
 
 TEXT = "(?:'[^']*')+"
 _LITERAL = rf"(?:{TEXT}|[-+]?[\d.]+(?:e[-+]?\d+)?|TRUE\b|FALSE\b)"
@@ -65,11 +67,11 @@ def unquoted(literal: str) -> str:
 def parse(formula: str, key: str) -> pl.Expr:
     try:
         # Without the brackets, "2 x" is 2 under the name x.
-        return pl.sql_expr(f"({_in_floating_point(formula, key)}\n)")
-    except pl.exceptions.PolarsError as error:
+        return pl.sql_expr(f"({_in_floating_point(powers.as_calls(formula), key)}\n)")
+    except (pl.exceptions.PolarsError, ValueError) as error:
         raise StudyError(
             f"{key}: {formula!r} is not a SQL expression ({str(error).splitlines()[0]}). "
-            "Write, for example, 2 * POWER(x, 2) or IF(sex = 'male', 1.1, 1). A name with spaces goes in "
+            "Write, for example, 2 * x^2 or IF(sex = 'male', 1.1, 1). A name with spaces goes in "
             "double quotes."
         ) from None
 
@@ -159,3 +161,11 @@ def evaluate(formula: str, frame: pl.DataFrame, key: str) -> pl.Series:
         return floats.with_columns(parse(formula, key).alias("\0"))["\0"]
     except pl.exceptions.PolarsError as error:
         raise StudyError(f"{key}: {formula!r} cannot be computed: {str(error).splitlines()[0]}.") from None
+
+
+def numbers(formula: str, frame: pl.DataFrame, key: str) -> np.ndarray:
+    """A condition counts as 0 or 1, and a missing value is NaN."""
+    values = evaluate(formula, frame, key)
+    if not (values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null)):
+        raise StudyError(f"{key}: the formula gives text, and must give a number.")
+    return values.cast(pl.Float64).to_numpy(writable=True)

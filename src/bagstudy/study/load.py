@@ -11,7 +11,8 @@ from pydantic_core import ErrorDetails
 
 from bagstudy.errors import StudyError, suggest
 from bagstudy.study import limits, syntax
-from bagstudy.study.schema import BRANCH, DataStudy, SimulatedStudy, Study
+from bagstudy.study.schema import DataStudy, SimulatedStudy, Study
+from bagstudy.study.values import BRANCH
 
 
 @contextmanager
@@ -68,7 +69,7 @@ def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
         case "missing":
             return f"{key}: this is missing; add it."
         case "value_error":
-            return f"{key}: {error['ctx']['error']}.".removeprefix(": ")
+            return f"{key}: {error['ctx']['error']}.".removeprefix(": ").replace("?.", "?")
         case "less_than_equal":
             return f"{key}: {float(value):,.10g} is past the limit of {error['ctx']['le']:,}."
         case "greater_than_equal":

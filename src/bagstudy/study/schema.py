@@ -1,7 +1,7 @@
 """The keys of a study file. The docstrings under the fields reach editors through the JSON Schema."""
 
 import codecs
-import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import Annotated, Any, Literal, Self
@@ -9,125 +9,39 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     AfterValidator,
     BeforeValidator,
-    ConfigDict,
-    Discriminator,
     Field,
     StrictBool,
     StrictFloat,
     StrictInt,
-    Tag,
     field_validator,
     model_validator,
 )
 
 from bagstudy.bagging import Bagging, Resample
-from bagstudy.families import DISTRIBUTIONS, FAMILIES, Distribution, Family
+from bagstudy.errors import suggest
+from bagstudy.families import FAMILIES, Family
 from bagstudy.study import limits, sweeps
-from bagstudy.study.values import Distinct, Listed, Name, Number, Section, Whole, distinct, none_as_null
+from bagstudy.study.scenarios import FeatureSpec, Power, Scenario, check_power
+from bagstudy.study.values import (
+    Distinct,
+    Either,
+    Listed,
+    Name,
+    Number,
+    Positive,
+    Section,
+    Whole,
+    as_number,
+    distinct,
+    is_word,
+    none_as_null,
+)
 from bagstudy.tree_settings import Settings
 
-BRANCH = "|"  # names the branches of a union, which are no keys
 Rows = Annotated[Whole, Field(ge=1, le=limits.ROWS)]
 ImportPath = Annotated[str, Field(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)+$")]
 Params = dict[str, Annotated[Any, BeforeValidator(none_as_null)]]
-Positive = Annotated[Number, Field(gt=0)]
 Replicates = Annotated[Whole, Field(ge=2, le=limits.REPLICATES)]
-Power = Annotated[Number, Field(gt=1, lt=2)]
-
-
-def _check_power(family: Family, power: float | None) -> None:
-    if family.has_power and power is None:
-        raise ValueError(f"the {family.name} family needs power, between 1 and 2, such as power: 1.5")
-    if not family.has_power and power is not None:
-        raise ValueError(f"the {family.name} family takes no power; remove it")
-
-
-class FeatureSpec(Section):
-    """One independent feature. Give exactly one of levels, integers, uniform and normal."""
-
-    levels: Annotated[list[Any], Field(min_length=1, max_length=limits.LEVELS)] | None = None
-    """The categories."""
-    probabilities: list[Annotated[Number, Field(ge=0)]] | None = None
-    """One per level; equal by default."""
-    integers: tuple[Whole, Whole] | None = None
-    """The lowest and highest value, both included."""
-    uniform: tuple[Number, Number] | None = None
-    """The two ends."""
-    normal: tuple[Number, Positive] | None = None
-    """The mean and standard deviation."""
-
-    @field_validator("levels")
-    @classmethod
-    def _one_kind(cls, levels: list[Any] | None) -> list[Any] | None:
-        if levels is None:
-            return None
-        kinds = {type(level) for level in levels}
-        if not kinds <= {str, int, float, bool}:
-            raise ValueError("each level should be a word or a number; put null or none in quotes")
-        alike = kinds == {bool} or kinds <= {int, float}
-        return distinct(levels if alike else [str(v).lower() if type(v) is bool else str(v) for v in levels])
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if sum(kind is not None for kind in (self.levels, self.integers, self.uniform, self.normal)) != 1:
-            raise ValueError("give exactly one of levels, integers, uniform and normal")
-        if (ends := self.integers or self.uniform) and ends[0] > ends[1]:
-            raise ValueError(f"write the lower end first: [{ends[1]}, {ends[0]}]")
-        if self.probabilities is not None:
-            if len(self.probabilities) != len(self.levels or []):
-                raise ValueError("probabilities go with levels, one for each level")
-            if not math.isclose(total := sum(self.probabilities), 1, abs_tol=1e-6):
-                raise ValueError(f"probabilities sum to {total:.7g} and must sum to 1; thirds can be 1/3")
-        return self
-
-    @property
-    def count(self) -> float:
-        """How many values the feature takes."""
-        return (
-            self.integers[1] - self.integers[0] + 1 if self.integers else len(self.levels or ()) or math.inf
-        )
-
-
-class Scenario(Section):
-    """How the response depends on the features."""
-
-    family: Literal[*DISTRIBUTIONS]  # type: ignore[valid-type]
-    """The response's distribution. It sets the split criterion and the loss."""
-    mean: Annotated[str, Field(min_length=1, max_length=20_000)]
-    """The true mean, as a SQL expression in the features."""
-    sd: Annotated[Number, Field(ge=0, le=1e59)] | None = None
-    """The noise's standard deviation (normal only)."""
-    shape: Positive | None = None
-    """The gamma shape: the variance is mean² / shape (gamma only)."""
-    power: Power | None = None
-    """The variance is dispersion × mean^power (tweedie only)."""
-    phi: Positive | None = Field(default=None, alias="dispersion")
-    """The factor of that variance; by default 1 (tweedie only)."""
-
-    model_config = ConfigDict(serialize_by_alias=True)
-
-    @model_validator(mode="after")
-    def _own_parameters(self) -> Self:
-        _check_power(self.response_family, self.power)
-        given = self.model_dump(exclude_none=True)
-        for name, family in DISTRIBUTIONS.items():
-            key = family.dispersion_key
-            if self.family == name and key and key not in given and family.default_dispersion is None:
-                raise ValueError(f"the {name} family needs {key}, such as {key}: 1")
-            if self.family != name and key in given:
-                raise ValueError(f"{key} belongs to the {name} family; remove it")
-        return self
-
-    @property
-    def response_family(self) -> Distribution:
-        return DISTRIBUTIONS[self.family].with_power(self.power)
-
-    @property
-    def dispersion(self) -> float:
-        """The value of the family's own key for its noise."""
-        family = self.response_family
-        given = self.model_dump(exclude_none=True)
-        return given.get(family.dispersion_key or "", family.default_dispersion or 1.0)
 
 
 def nested_estimator(value: Any) -> tuple[str, dict[str, Any]] | None:
@@ -151,6 +65,19 @@ def estimator_paths(value: Any) -> Iterator[str]:
         yield from estimator_paths(item)
 
 
+def _count_or_share(value: Any) -> int | float | None:
+    if none_as_null(value) in (None, "all"):
+        return None
+    if is_word(value):
+        raise ValueError(f"should be a count such as 3, or a share such as 1/3, not {value!r}")
+    number = int(value) if isinstance(value, str) and value.isdecimal() else as_number(value)
+    if not (isinstance(number, int | float) and number > 0 and (isinstance(number, int) or number <= 1)):
+        raise ValueError(
+            f"should be a count of at least 1, or a share above 0 and up to 1.0, not {value!r:.60}"
+        )
+    return number
+
+
 TREE_KEYS = {field.name for field in fields(Settings)}
 
 
@@ -165,8 +92,10 @@ class LearnerSpec(Section):
     """The fewest rows that a node needs to be split."""
     min_samples_leaf: Rows = Settings.min_samples_leaf
     """The fewest rows in a leaf."""
-    cp: Annotated[Number, Field(ge=0)] = Settings.cp
-    """Cost-complexity pruning, relative to the root's deviance."""
+    cp: Annotated[Annotated[Number, Field(ge=0)] | Literal["cv"], Either(is_word)] = Settings.cp
+    """Cost-complexity pruning, relative to the root's deviance. With cv, cross-validation chooses it."""
+    max_features: Annotated[int | float | None, BeforeValidator(_count_or_share)] = None
+    """The features that each split may choose from: a whole number counts them, and 0.5 or 1.0 is a share."""
     shrink: Positive = Settings.shrink
     """Poisson, tweedie and binomial: smaller values pull leaves harder to the overall mean."""
     balance: bool = Settings.balance
@@ -244,21 +173,11 @@ class BaggingSpec(Section):
         return self
 
 
-class Data(Section):
-    """A table of real observations."""
+class TableSpec(Section):
+    """A table, and how to read it."""
 
     path: Annotated[str, Field(min_length=1)]
     """A CSV (also gzipped), Parquet or xlsx file, relative to the study file."""
-    family: Literal[*FAMILIES]  # type: ignore[valid-type]
-    """Sets the split criterion and the loss."""
-    power: Power | None = None
-    """The variance grows as mean^power (tweedie only)."""
-    response: Name
-    """The column to predict."""
-    event: Annotated[Name, BeforeValidator(lambda v: str(v).lower() if isinstance(v, bool) else v)] | None = (
-        None
-    )
-    """Of a binomial response of two values: the one whose probability is predicted."""
     exposure: Name | None = None
     """The column of exposures. Models fit response over exposure, with exposure as weight."""
     features: Annotated[Distinct[Name], Field(min_length=1, max_length=limits.FEATURES)]
@@ -282,10 +201,6 @@ class Data(Section):
     sheet: Name | None = None
     """The sheet of an xlsx file; by default the first with the most of the columns."""
 
-    @property
-    def response_family(self) -> Family:
-        return FAMILIES[self.family].with_power(self.power)
-
     @field_validator("encoding")
     @classmethod
     def _known(cls, encoding: str) -> str:
@@ -296,22 +211,45 @@ class Data(Section):
         return codecs.lookup(encoding).name
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        _check_power(self.response_family, self.power)
-        if self.response in (*self.features, self.exposure):
-            raise ValueError(f"the response {self.response!r} cannot be a feature or the exposure too")
+    def _possible_columns(self) -> Self:
         features = {name.casefold() for name in self.features}
         if stray := [name for name in self.categorical if name.casefold() not in features]:
             raise ValueError(f"categorical names {stray[0]!r}; add it to features too")
+        for name, (low, high) in self.clip.items():
+            if low is not None and high is not None and low > high:
+                raise ValueError(f"clip of {name!r}: write the lower end first: [{high:g}, {low:g}]")
+        return self
+
+
+class Data(TableSpec):
+    """A table of real observations."""
+
+    family: Literal[*FAMILIES]  # type: ignore[valid-type]
+    """Sets the split criterion and the loss."""
+    power: Power | None = None
+    """The variance grows as mean^power (tweedie only)."""
+    response: Name
+    """The column to predict."""
+    event: Annotated[Name, BeforeValidator(lambda v: str(v).lower() if isinstance(v, bool) else v)] | None = (
+        None
+    )
+    """Of a binomial response of two values: the one whose probability is predicted."""
+
+    @property
+    def response_family(self) -> Family:
+        return FAMILIES[self.family].with_power(self.power)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        check_power(self.response_family, self.power)
+        if self.response in (*self.features, self.exposure):
+            raise ValueError(f"the response {self.response!r} cannot be a feature or the exposure too")
         if self.response_family.has_classes and self.exposure:
             raise ValueError(f"the {self.family} family takes no exposure; remove it")
         if self.event and (self.exposure or not self.response_family.is_probability):
             raise ValueError(
                 "event names one of the two values of a binomial response without exposure; remove it"
             )
-        for name, (low, high) in self.clip.items():
-            if low is not None and high is not None and low > high:
-                raise ValueError(f"clip of {name!r}: write the lower end first: [{high:g}, {low:g}]")
         return self
 
 
@@ -389,7 +327,11 @@ class _Study(Section):
 class SimulatedStudy(_Study):
     """A study of scenarios whose truth is known."""
 
-    features: Annotated[dict[Name, FeatureSpec], Field(min_length=1, max_length=limits.FEATURES)]
+    features: Annotated[dict[Name, FeatureSpec], Field(min_length=1, max_length=limits.FEATURES)] | None = (
+        None
+    )
+    population: TableSpec | None = None
+    """In place of features: a table to draw rows from. Formulas may use all its columns."""
     scenarios: Annotated[dict[Name, Scenario], Field(min_length=1), BeforeValidator(sweeps.expanded)]
     train_sizes: Annotated[Distinct[Annotated[Rows, Field(ge=2)]], Field(min_length=1)]
     """The numbers of training rows."""
@@ -397,12 +339,31 @@ class SimulatedStudy(_Study):
     """The rows in each validation set; by default as many as in the training set."""
     infinite_size: Annotated[Rows, Field(ge=2)] | None = None
     """The rows behind estimation bias: by default 500,000, and for an estimator 20,000."""
-    replicates: Annotated[
-        Annotated[Replicates, Tag(BRANCH)] | Annotated[dict[Rows, Replicates], Tag(2 * BRANCH)],
-        Discriminator(lambda value: BRANCH * (1 + isinstance(value, dict))),
-    ]
+    replicates: Annotated[Replicates | dict[Rows, Replicates], Either(lambda value: isinstance(value, dict))]
     """The number of independent training sets: one for all sizes, or one for each, as in {500: 1000}."""
     learners: Learners
+
+    @property
+    def feature_names(self) -> list[str]:
+        own = [each for name, spec in (self.features or {}).items() for each in spec.names(name)]
+        return self.population.features if self.population else own
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if bool(self.features) == bool(self.population):
+            raise ValueError("give either features, or population with the path of a table")
+        specs = (self.features or {}).values()
+        if sum(spec.count or 1 for spec in specs) > limits.FEATURES:
+            raise ValueError(f"features: there are more than {limits.FEATURES:,}, which is the limit")
+        if specs and all(spec.formula for spec in specs):
+            raise ValueError("features: at least one must be drawn, and not given by a formula")
+        for name in (name for name, times in Counter(self.feature_names).items() if times > 1):
+            raise ValueError(f"features: two are named {name}, since a group numbers its own; rename one")
+        for name, scenario in self.scenarios.items():
+            for unknown in sorted({*(scenario.features or ())} - {*self.feature_names}):
+                hint = suggest(unknown, self.feature_names).rstrip(".")
+                raise ValueError(f"scenarios.{name}.features: there is no feature {unknown!r}. {hint}")
+        return self
 
     def replicates_at(self, size: int) -> int:
         return self.replicates[size] if isinstance(self.replicates, dict) else self.replicates
@@ -424,7 +385,7 @@ class SimulatedStudy(_Study):
                         f"{each.size(size):,} rows; choose a fraction that gives 1 to {limits.VALUES:,} rows"
                     )
         rows = max(*self.train_sizes, self.validation_size or 0, self.infinite_size or 0)
-        if rows * len(self.features) > limits.VALUES:
+        if rows * len(self.feature_names) > limits.VALUES:
             raise ValueError(f"train_sizes: rows × features is past the limit of {limits.VALUES:,}")
         if len(self.scenarios) * len(self.train_sizes) * len(self.learners) > limits.COMBINATIONS:
             raise ValueError(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from bagstudy.study import limits
 from bagstudy.study.values import as_number, distinct, none_as_null
 
-FIXED = ("family", "estimator", "params", "replicates", "bagged")  # the keys that cannot be swept
+FIXED = ("family", "estimator", "params", "features", "replicates", "bagged")  # the keys that cannot be swept
 
 
 class Swept(NamedTuple):

@@ -1,12 +1,24 @@
 """Single values as people type them."""
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+)
+from pydantic_core.core_schema import CoreSchema, tagged_union_schema
 
 T = TypeVar("T")
+BRANCH = "|"  # names the branches of a union, which are no keys
 
 
 class Section(BaseModel):
@@ -47,9 +59,28 @@ def distinct(values: list[T]) -> list[T]:
     return values
 
 
+def is_word(value: Any) -> bool:
+    return isinstance(value, str) and value.isalpha()
+
+
 def none_as_null(value: Any) -> Any:
     """People who know the estimators from Python write None where YAML has null."""
     return None if value == "None" else value
+
+
+@dataclass(frozen=True)
+class Either:
+    """Marks a union of two types, and picks the one to check, so that a mistake gets one message."""
+
+    is_second: Callable[[Any], bool]
+
+    def __get_pydantic_core_schema__(self, union: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        first, second = map(handler.generate_schema, get_args(union))
+        choices = {BRANCH: first, 2 * BRANCH: second}
+        return tagged_union_schema(choices, lambda value: BRANCH * (1 + self.is_second(value)))
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return {"anyOf": [handler(choice) for choice in schema["choices"].values()]}
 
 
 Number = Annotated[float, BeforeValidator(as_number)]
@@ -57,3 +88,4 @@ Whole = Annotated[int, BeforeValidator(as_number)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Listed = Annotated[list[T], BeforeValidator(_listed)]  # one value stands for a list of one
 Distinct = Annotated[Listed[T], AfterValidator(distinct)]
+Positive = Annotated[Number, Field(gt=0)]

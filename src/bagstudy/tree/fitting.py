@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from bagstudy.compiled import kernel
 from bagstudy.threads import share
-from bagstudy.tree import splitmix
+from bagstudy.tree import cross_validation, splitmix
 from bagstudy.tree.forest import Forest, join
 from bagstudy.tree.grower import grow
 from bagstudy.tree.intrinsics import integer
@@ -75,9 +75,11 @@ def _loosest(settings: Sequence[Settings]) -> Settings:
     """The settings whose tree contains the tree of each of these."""
     if not len(settings):
         raise ValueError("settings must be a list with one entry per pruning, and at least one")
+    if any(one.is_cross_validated for one in settings):
+        raise ValueError("prunings of one tree need a number for cp, not 'cv'")
     depths = [one.max_depth for one in settings if one.max_depth is not None]
     depth = max(depths) if len(depths) == len(settings) else None
-    split, cp = min(one.min_samples_split for one in settings), min(one.cp for one in settings)
+    split, cp = min(one.min_samples_split for one in settings), min(float(one.cp) for one in settings)
     loosest, *others = {replace(one, max_depth=depth, min_samples_split=split, cp=cp) for one in settings}
     if others:
         raise ValueError("prunings of one tree can differ only in min_samples_split, cp and max_depth")
@@ -104,7 +106,8 @@ def _parameters(table: Table, settings: Settings) -> Parameters:
         best_first=settings.max_leaf_nodes is not None,
         min_split=int(max(settings.min_samples_split, 2 * settings.min_samples_leaf)),
         min_leaf=int(settings.min_samples_leaf),
-        cp=float(settings.cp),
+        max_features=settings.features_per_split(len(table.levels)),
+        cp=0.0 if settings.is_cross_validated else float(settings.cp),
         prior=float(settings.shrink) ** -2,
         balance=bool(settings.balance),
         on_odds=family.is_probability,
@@ -120,19 +123,26 @@ def _fit_batches(
     seed_list, prunings = np.array(seeds, np.uint64), [_parameters(table, one) for one in settings]
     if seed_list.ndim != 1 or not len(seed_list):
         raise ValueError("seeds must be a list with one seed per tree, and at least one")
-    shares = share(lambda a, b: _fit_seeds(table, prunings, plan, seed_list[a:b]), len(seed_list), threads)
+    folds = cross_validation.FOLDS * settings[0].is_cross_validated
+    shares = share(
+        lambda a, b: _fit_seeds(table, prunings, folds, plan, seed_list[a:b]), len(seed_list), threads
+    )
     return [batch for batches in shares for batch in batches]
 
 
-def _fit_seeds(table: Table, prunings: list[Parameters], plan: Resampling, seeds: NDArray) -> list[Batch]:
+def _fit_seeds(
+    table: Table, prunings: list[Parameters], folds: int, plan: Resampling, seeds: NDArray
+) -> list[Batch]:
     """One thread's work: a tree per seed."""
-    params, limits = prunings[0], limits_of(prunings)
+    params = prunings[0]
+    limits = limits_of([params._replace(cp=cp) for cp in cross_validation.GRID] if folds else prunings)
     sampler, buffers, work = plan.sampler(len(table.y)), plan.buffers(len(table.y)), workspace(table, params)
-    savings, batches = np.empty((len(work.nodes), len(prunings))), []
+    savings, batches = np.empty((len(work.nodes), limits.shape[1])), []
+    cv = cross_validation.folds(folds, len(table.y), plan.together, len(work.nodes))
     while len(seeds):
         capacity = min(len(seeds) * len(work.nodes), BATCH_NODES + len(work.nodes))
         out = empty_batch(table, work, len(seeds), capacity, len(prunings))
-        trees, subsets = _fit_batch(table, params, limits, sampler, seeds, buffers, work, savings, out)
+        trees, subsets = _fit_batch(table, params, limits, sampler, seeds, buffers, work, savings, cv, out)
         if trees < 0:
             raise ValueError("a resample holds no row: all that it drew has a count of 0")
         batches.append(out.head(trees, subsets))
@@ -150,17 +160,26 @@ def _fit_batch(
     buffers: DrawBuffers,
     work: Workspace,
     savings: NDArray,
+    cv: cross_validation.Folds,
     out: Batch,
 ) -> tuple[int, int]:
     """Fit trees while `out` has capacity. Returns how many trees and subsets it holds."""
     trees = subsets = integer(0)
     while trees < len(seeds) and out.forest.starts[trees] + len(work.nodes) <= len(out.values):
         draw_counts(sampler, seeds[trees], buffers)
-        size = grow(table, params, work, buffers.rows, splitmix.streams_of(seeds[trees])[1])
+        ties = splitmix.streams_of(seeds[trees])[1]
+        for fold in range(cv.number + 1):  # the last pass grows the tree of the whole resample
+            if cv.number:
+                cross_validation.leave_out(cv, fold, ~ties, buffers.rows)
+            size = grow(table, params, work, buffers.rows, ties)
+            prior = prior_of(table, params, work.nodes[0], buffers.rows)
+            prune(table, params, limits, work.nodes[:size], buffers.rows, prior, savings)
+            if fold < cv.number:
+                cross_validation.judge(table, params, work, size, prior, savings, cv, fold)
         if not work.nodes[0]["count"]:
             return -1, 0
-        prior = prior_of(table, params, work.nodes[0], buffers.rows)
-        prune(table, params, limits, work.nodes[:size], buffers.rows, prior, savings)
+        if cv.number:
+            cross_validation.choose(work.nodes[:size], savings, cv)
         subsets = store(params, work, prior, savings, out, trees, subsets)
         trees += 1
     return trees, subsets

@@ -38,7 +38,8 @@ class Resampling:
     """Draw `size` rows, or `size` whole groups, with or without replacement.
 
     Row i stands for `copies[i]` identical rows, and belongs to group `groups[i]`. With neither,
-    `rows` says how many rows there are; `fit` takes that from its table.
+    `rows` says how many rows there are; `fit` takes that from its table. Under `cp="cv"`, rows with one
+    code in `together` share a fold. By default those are the groups.
     """
 
     def __init__(
@@ -48,11 +49,13 @@ class Resampling:
         copies: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         rows: int | None = None,
+        together: ArrayLike | None = None,
     ) -> None:
         require_whole("a resample's size", size, 1)
         self.size, self.replace = int(size), bool(replace)
         self.copies = NONE if copies is None else whole_numbers("copies", copies)
         self.groups = NONE if groups is None else whole_numbers("groups", groups)
+        self.together = self.groups if together is None else whole_numbers("together", together)
         if copies is not None and groups is not None and len(self.copies) != len(self.groups):
             raise ValueError(
                 f"copies and groups must be equally long, not {len(self.copies)} and {len(self.groups)}"
@@ -77,6 +80,8 @@ class Resampling:
     def _make_sampler(self, rows: int) -> Sampler:
         if self.rows not in (None, rows):
             raise ValueError(f"the resampling is for {self.rows} rows, but the table has {rows}")
+        if len(self.together) not in (0, rows):
+            raise ValueError(f"together has {len(self.together)} entries, but the table has {rows} rows")
         units = self.group_count or (int(self.copies.sum()) if len(self.copies) else rows)
         if units == 0 or (self.size > units and not self.replace):
             kind, preposition = (

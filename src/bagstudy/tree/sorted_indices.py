@@ -4,6 +4,8 @@ A sorted index lists the cells by one feature's value. A node's cells lie at the
 them. A split partitions these positions stably, so each child's cells stay sorted.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,20 +33,37 @@ def fill(table: Table, work: Workspace) -> np.int64:
 def mark_right(table: Table, work: Workspace, index: int) -> None:
     """Mark the cells that the node's split sends right."""
     node, subset = work.nodes[index], work.subsets[index]
-    feature, threshold, missing_right = node["feature"], node["threshold"], node["missing"] == RIGHT
-    slot, is_category = table.slot[feature], table.levels[feature] > 0
+    feature, rule = node["feature"], rule_of(table, node)
+    slot = table.slot[feature]
     if table.kind[feature] != BINNED:
         cells, cut, present = cells_of(work, node, slot), node["cut"], node["present"]
         for i in range(len(cells)):
-            work.marks[cells[i]] = i >= cut if i < present else missing_right
+            work.marks[cells[i]] = i >= cut if i < present else rule.missing_right
         return
     values = table.bin_values[table.offsets[slot] :]
     for cell in cells_of(work, node, -1):
-        value = values[table.codes[cell, slot]]
-        if value == np.inf:
-            work.marks[cell] = missing_right
-        else:
-            work.marks[cell] = has_bit(subset, int(value)) if is_category else value > threshold
+        work.marks[cell] = goes_right(rule, subset, values[table.codes[cell, slot]])
+
+
+class Rule(NamedTuple):
+    """A node's split, as values that a loop can keep in registers."""
+
+    is_category: bool
+    threshold: float
+    missing_right: bool
+
+
+@inline
+def rule_of(table: Table, node: np.void) -> Rule:
+    return Rule(table.levels[node["feature"]] > 0, node["threshold"], node["missing"] == RIGHT)
+
+
+@inline
+def goes_right(rule: Rule, subset: NDArray, value: float) -> bool:
+    """`value` is infinite if it is missing."""
+    if value == np.inf:
+        return rule.missing_right
+    return has_bit(subset, int(value)) != 0 if rule.is_category else value > rule.threshold
 
 
 @inline

@@ -8,6 +8,7 @@ from bagstudy.tree import cuts, histograms, splitmix, thresholds
 from bagstudy.tree.cuts import Keys, LeftSums, key_of
 from bagstudy.tree.intrinsics import integer
 from bagstudy.tree.levels import try_levels
+from bagstudy.tree.matrix import key
 from bagstudy.tree.table import BINNED, SORTED, Table
 from bagstudy.tree.workspace import LARGER, LEFT, RIGHT, Items, Parameters, Workspace, cells_of
 
@@ -24,16 +25,14 @@ def find_split(table: Table, params: Parameters, work: Workspace, index: int, st
     features and nearly all cuts. If no cut passes, the search is repeated with a lower floor.
     """
     node, features = work.nodes[index], work.features
-    is_pair = node["stop"] - node["start"] == 2  # then all splits are the same
-    highest = 0.0 if is_pair else _bound_gains(table, params, work, node)
-    shuffled = 0
+    is_pair = node["stop"] - node["start"] == 2  # then all splits are the same, and the first is taken
+    drawn = len(features) if is_pair else _draw_features(table, params, work, node, stream)
+    highest = 0.0 if is_pair else _bound_gains(table, params, work, node, drawn)
     for share in FLOOR_SHARES:
         node["gain"] = floor = share * highest if share * highest > 0 else -1.0
-        for turn in range(len(features)):
-            if turn == shuffled:  # one more step of a Fisher-Yates shuffle
-                pick = turn + splitmix.below(stream, turn, len(features) - turn)
-                features[pick], features[turn] = features[turn], features[pick]
-                shuffled += 1
+        for turn in range(drawn):
+            if is_pair:
+                _shuffle_step(features, turn, stream)
             if is_pair or work.gain_bounds[features[turn]] > node["gain"] * cuts.TIE:
                 _try_feature(table, params, work, index, features[turn])
                 if is_pair and node["gain"] > floor:
@@ -43,10 +42,42 @@ def find_split(table: Table, params: Parameters, work: Workspace, index: int, st
 
 
 @inline
-def _bound_gains(table: Table, params: Parameters, work: Workspace, node: np.void) -> float:
+def _draw_features(
+    table: Table, params: Parameters, work: Workspace, node: np.void, stream: np.uint64
+) -> int:
+    """Put `max_features` features first, and return their number.
+
+    As in scikit-learn, the drawing goes on for as long as all of them are constant in the node.
+    """
+    drawn, has_choice = integer(0), params.max_features == len(work.features)
+    while drawn < len(work.features) and (drawn < params.max_features or not has_choice):
+        _shuffle_step(work.features, drawn, stream)
+        has_choice = has_choice or _varies(table, cells_of(work, node, -1), work.features[drawn])
+        drawn += 1
+    return drawn
+
+
+@inline
+def _shuffle_step(features: NDArray, turn: int, stream: np.uint64) -> None:
+    """One step of a Fisher-Yates shuffle."""
+    pick = turn + splitmix.below(stream, turn, len(features) - turn)
+    features[pick], features[turn] = features[turn], features[pick]
+
+
+@inline
+def _varies(table: Table, cells: NDArray, feature: int) -> bool:
+    first = key(table.x, table.first[cells[0]], feature)
+    for cell in cells[1:]:  # noqa: SIM110
+        if key(table.x, table.first[cell], feature) != first:
+            return True
+    return False
+
+
+@inline
+def _bound_gains(table: Table, params: Parameters, work: Workspace, node: np.void, drawn: int) -> float:
     """Bound the gain of each sorted feature without missing values, and return the highest bound."""
     highest = 0.0
-    for feature in range(len(work.gain_bounds)):
+    for feature in work.features[:drawn]:
         if table.kind[feature] == SORTED:
             cells = cells_of(work, node, table.slot[feature])
             work.gain_bounds[feature] = cuts.upper_bound(params, node, work.cells, cells)

@@ -48,6 +48,7 @@ class Parameters(NamedTuple):
     best_first: bool
     min_split: int
     min_leaf: int
+    max_features: int
     cp: float
     prior: float  # 1 / shrink²
     balance: bool

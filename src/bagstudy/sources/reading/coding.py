@@ -28,15 +28,18 @@ def read_dataset(
     holdout: str | None = None,
     time: str | None = None,
     rates: Mapping[str, str] | None = None,
+    truths: Mapping[str, str] | None = None,
 ) -> Dataset:
     """`group` names the columns whose equal rows stay together, and `holdout` is a condition on the rows.
 
-    `time` names the column of periods, and `rates` those of rivals' predictions, by their keys.
+    `time` names the column of periods, and `rates` those of rivals' predictions, by their keys. `truths`
+    are a simulation's formulas by their keys, whose values take the place of rates.
     """
-    rates = rates or {}
+    rates, truths = rates or {}, truths or {}
+    inputs = {name: key for key, formula in truths.items() for name in formulas.columns(formula, key)}
     extra = {**rates, "validation.time": time}
     most_rows = min(limits.ROWS, limits.VALUES // len(data.features))
-    wanted, defined = _wanted(data, group, holdout, extra), Definitions(data.columns)
+    wanted, defined = inputs | _wanted(data, group, holdout, extra), Definitions(data.columns)
     names = defined.behind([*wanted, *data.columns])
     with open_cells(path, defined.in_file(wanted), data.encoding, data.sheet, most_rows) as cells:
         places = cells.places | defined.places(cells.header, names)
@@ -48,7 +51,7 @@ def read_dataset(
     categories = [*data.categorical, *[data.response] * data.response_family.has_classes]
     coded = {places[name] for name in (*categories, *group)}
     codes = [name for name, at in places.items() if at in coded]
-    modelled = defined.sources([*_modelled(data), *data.clip, *rates.values()])
+    modelled = defined.sources([*_modelled(data), *data.clip, *rates.values(), *inputs])
     notation = Notation(data.decimal, data.missing, cells.separator)
     chosen = in_file = Values(whole, notation, [name for name in modelled if name not in categories])
     computed: list[Computed] = []
@@ -97,6 +100,9 @@ def read_dataset(
         sample = sample._replace(
             rates=np.column_stack([rows.rate(used, name, key, data) for key, name in rates.items()])
         )
+    if truths:
+        values = [rows.truth(used, formula, key, codes, data) for key, formula in truths.items()]
+        sample = sample._replace(rates=np.column_stack(values))
     if data.response_family.has_positive_mean and not sample.y.any():
         raise StudyError(
             f"data.response: {data.response!r} is 0 in every row, so there are no claims to fit."

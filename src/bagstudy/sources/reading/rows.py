@@ -4,8 +4,10 @@ import numpy as np
 import polars as pl
 
 from bagstudy.errors import StudyError
+from bagstudy.sources.reading import conditions, headers
 from bagstudy.sources.reading.marks import GROUP, ROW
 from bagstudy.sources.reading.numerals import Values
+from bagstudy.study import formulas
 from bagstudy.study.formulas import quoted
 from bagstudy.study.schema import Data
 
@@ -49,6 +51,22 @@ def rate(values: Values, name: str, key: str, data: Data) -> np.ndarray:
         data.where,
     )
     return column.to_numpy()
+
+
+def truth(values: Values, formula: str, key: str, codes: list[str], data: Data) -> np.ndarray:
+    """A simulation's formula in each row. It sees the columns clipped, as learners do."""
+    dated, inputs = conditions.typed(formula, values, codes, key)
+    levels = {
+        each.name: each.drop_nulls().unique().sort().to_list() for each in inputs if each.dtype == pl.String
+    }
+    formulas.check_levels(formula, levels, key)
+    bounds = {headers.fold(name): ends for name, ends in data.clip.items()}
+    inputs = [each.clip(*ends) if (ends := bounds.get(headers.fold(each.name))) else each for each in inputs]
+    result = formulas.numbers(dated, values.table.with_columns(inputs), key)
+    gaps = " AND ".join(f"{quoted(each.name)} IS NOT NULL" for each in inputs if each.has_nulls())
+    if gaps:
+        refuse(values.table[ROW].filter(np.isnan(result)), f"no value for {key}", gaps, data.where)
+    return result
 
 
 def refuse(rows: pl.Series, what: str, condition: str, where: str | None) -> None:
