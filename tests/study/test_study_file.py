@@ -49,7 +49,7 @@ def edited(old, new):
         ("[100]", "[100, 100]", ["train_sizes", "twice"]),
         ("+ x", "+ xx", ["scenarios.one.mean", "'xx'", "Did you mean 'x'"]),
         ("+ x", "+ 2 x", ["scenarios.one.mean", "not a SQL expression"]),
-        ("+ x", "+ x^2", ["scenarios.one.mean", "POWER"]),
+        ("+ x", "+ x^", ["scenarios.one.mean", "on both sides"]),
         ("+ x", "- 3 * x", ["scenarios.one.mean", "not negative", "x = "]),
         ("+ x", "/ (x - x)", ["scenarios.one.mean", "finite"]),
         ("+ x", "+ x - AVG(x) + 1", ["scenarios.one.mean", "one row alone"]),
@@ -141,7 +141,7 @@ def test_the_published_schema_is_current_and_judges_files():
     schema = json.loads((HOME / "config/study.schema.json").read_text(encoding="utf-8"))
     assert schema == json_schema(), "run: bagstudy schema > config/study.schema.json"
     files = list((HOME / "config").glob("*/*.yaml"))
-    assert len(files) == 8
+    assert len(files) == 12
     for path in files:
         jsonschema.validate(yaml.safe_load(path.read_bytes()), schema)
     for wrong in ({"replicats": 5}, {"replicates": 1}):

@@ -58,7 +58,12 @@ def test_a_default_bag_on_rare_claims_predicts_the_true_total_of_fresh_rows():
 def test_the_estimators_have_the_trees_defaults_and_new_parameters_last(estimator):
     assert vars(tree.Settings()).items() <= estimator().get_params().items()
     by_position = vars(estimator(*range(len(estimator().get_params()))))
-    assert sorted(by_position, key=by_position.get)[-3:] == ["random_state", "balance", "power"]
+    assert sorted(by_position, key=by_position.get)[-4:] == [
+        "random_state",
+        "balance",
+        "power",
+        "max_features",
+    ]
 
 
 @pytest.mark.parametrize("family", ["tweedie", "binomial"])

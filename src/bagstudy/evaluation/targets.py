@@ -15,6 +15,7 @@ from bagstudy.sources.samples import Split, TargetName
 
 PREDICTIONS_AT_ONCE = 2**20
 FLOOR = 1e-3  # of the overall mean; stands in for a prediction at which the deviance would be infinite
+VANISHING = 1e-30  # of the floor. A smaller prediction counts as 0, since its loss could overflow
 BAG, MEMBER = 0, 1  # the first axis of summed losses: those of the bag, and the mean of its members' own
 
 EnsembleName = Literal["truth", "constant", "single"] | Resample
@@ -98,8 +99,8 @@ class Target:
 
     def _inside(self, predicted: np.ndarray) -> np.ndarray:
         """With the floor in place of 0 or less, and the cap in place of a probability of 1 or more."""
-        if self.floor is not None and predicted.min() <= 0:
-            predicted = np.where(predicted > 0, predicted, self.floor)
+        if self.floor is not None and predicted.min() <= (zero := VANISHING * self.floor):
+            predicted = np.where(predicted > zero, predicted, self.floor)
         if self.cap is not None and predicted.max() >= 1:
             predicted = np.where(predicted < 1, predicted, self.cap)
         return predicted

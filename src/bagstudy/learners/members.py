@@ -72,9 +72,13 @@ class PrunedTrees(NamedTuple):
 
     prunings: tree.Prunings
 
-    def predict_stages(self, chunk: Chunk, stages: np.ndarray) -> np.ndarray:
+    def predict_stages(self, chunk: Chunk, stages: list[int]) -> np.ndarray:
         """[stage, pruning, row]: the means of so many trees."""
-        return tree.predict_prunings(self.prunings, chunk.points, stages.tolist())
+        return tree.predict_prunings(self.prunings, chunk.points, stages)
+
+    def voting(self) -> "PrunedTrees":
+        """For two classes: each leaf predicts the class of its majority, and not the share of class 1."""
+        return PrunedTrees(self.prunings._replace(values=(self.prunings.values > 0.5).astype(float)))
 
 
 class Failure(NamedTuple):

@@ -77,7 +77,7 @@ def _models(job: Job, name: EnsembleName, sums: BlockSums) -> Iterator[tuple[Mod
             continue
         if sums.member is not None:
             yield Model(learner.name, "member", name), "", sums.member
-        for stage, trees in enumerate(bag_sizes(job.bagging.trees)):
+        for stage, trees in enumerate(bag_sizes(job.bagging.trees)[-sums.bags.shape[1] :]):
             yield model_of(learner, name, trees), "", sums.bags[at, stage]
         if sums.limit is not None:
             yield model_of(learner, name, job.bagging.trees), "limit_", sums.limit[at]

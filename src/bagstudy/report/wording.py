@@ -31,7 +31,7 @@ def number(value: float, digits: int = 3, smallest: int = -3) -> str:
 
 def amount(value: float, digits: int = 3) -> str:
     """A count in full, and any other number in plain decimals."""
-    return _signed(f"{value:,.0f}") if value == round(value) else number(value, digits, -6)
+    return _signed(f"{value:,.0f}") if float(value).is_integer() else number(value, digits, -6)
 
 
 def with_error(estimate: Estimate, smallest: int = -3) -> str:

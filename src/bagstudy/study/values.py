@@ -15,7 +15,7 @@ from pydantic import (
     GetCoreSchemaHandler,
     GetJsonSchemaHandler,
 )
-from pydantic_core.core_schema import CoreSchema, tagged_union_schema
+from pydantic_core.core_schema import CoreSchema, simple_ser_schema, tagged_union_schema
 
 T = TypeVar("T")
 BRANCH = "|"  # names the branches of a union, which are no keys
@@ -77,7 +77,11 @@ class Either:
     def __get_pydantic_core_schema__(self, union: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
         first, second = map(handler.generate_schema, get_args(union))
         choices = {BRANCH: first, 2 * BRANCH: second}
-        return tagged_union_schema(choices, lambda value: BRANCH * (1 + self.is_second(value)))
+        return tagged_union_schema(
+            choices,
+            lambda value: BRANCH * (1 + self.is_second(value)),
+            serialization=simple_ser_schema("any"),
+        )
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         return {"anyOf": [handler(choice) for choice in schema["choices"].values()]}

@@ -9,7 +9,7 @@ from bagstudy.evaluation.collectors.collector import Collector, Targets
 from bagstudy.evaluation.targets import BAG, MEMBER, Ensemble, EnsembleName, Target
 from bagstudy.evaluation.totals import ByReplicate, Totals
 from bagstudy.learners.learner import Job
-from bagstudy.learners.members import PrunedTrees, Trees
+from bagstudy.learners.members import PrunedTrees
 from bagstudy.sources.design import Design
 from bagstudy.sources.partition import BLOCKS, Partition
 from bagstudy.sources.samples import Split, SplitId, TargetName
@@ -42,7 +42,7 @@ class BlockSums(NamedTuple):
     """The last axis of each is the block. A learner has one variant, unless it is a search over prunings."""
 
     rows: np.ndarray
-    bags: np.ndarray  # [variant, stage]
+    bags: np.ndarray  # [variant, stage]; a search has only the last stage
     member: np.ndarray | None = None  # the mean of the members' own losses
     limit: np.ndarray | None = None  # [variant]: the loss of an endless bag
     leaves: np.ndarray | None = None  # [variant], without blocks: the mean of a search's trees
@@ -87,25 +87,21 @@ def _of_members(target: Target, ensemble: Ensemble, rows: np.ndarray) -> BlockSu
 
 
 def _of_prunings(target: Target, ensemble: Ensemble, rows: np.ndarray) -> BlockSums:
+    """Of the whole bags only. A search fits its pick again, and that fit is judged as it grows."""
     assert isinstance(ensemble.members, PrunedTrees)
-    prunings, trees = ensemble.members.prunings, int(ensemble.sizes[-1])
-    leaves = prunings.leaves().mean(axis=0)
-    if target.family.has_classes:  # a vote is no mean, so each pruning is run on its own
-        forests = (ensemble._replace(members=Trees(prunings.forest(k))) for k in range(len(leaves)))
-        return BlockSums(
-            rows, np.concatenate([_of_members(target, each, rows).bags for each in forests]), leaves=leaves
-        )
-    stages = np.union1d(ensemble.sizes, [max(1, trees // 2)])
+    members, trees, shares = ensemble.members, int(ensemble.sizes[-1]), target.class_shares
+    has_limit, leaves = trees > 1 and shares is None, members.prunings.leaves().mean(axis=0)
+    members = members if shares is None else members.voting()
     bags, halves = np.zeros(1), np.zeros(1)
     for chunk in target.chunks:
-        means = ensemble.members.predict_stages(chunk, stages)  # [stage, variant, row]
-        bags = bags + target.block_losses(chunk.rows, means[np.isin(stages, ensemble.sizes)])
-        if trees > 1:
-            halves = halves + target.block_losses(
-                chunk.rows, _halves(means[stages == trees // 2][0], means[-1], trees)
-            )
-    limit = 2 * bags[-1] - np.tensordot(_shares(trees), halves, 1) if trees > 1 else None
-    return BlockSums(rows, bags.swapaxes(0, 1), None, limit, leaves)
+        *first, whole = members.predict_stages(chunk, [trees // 2] * has_limit + [trees])  # [variant, row]
+        if shares is not None:  # a tie goes to the more frequent class
+            whole = np.where(whole == 0.5, shares.argmax(), whole > 0.5) * 1.0
+        bags = bags + target.block_losses(chunk.rows, whole)
+        if has_limit:
+            halves = halves + target.block_losses(chunk.rows, _halves(first[0], whole, trees))
+    limit = 2 * bags - np.tensordot(_shares(trees), halves, 1) if has_limit else None
+    return BlockSums(rows, bags[:, None], None, limit, leaves)
 
 
 def _halves(first: np.ndarray, whole: np.ndarray, trees: int) -> np.ndarray:
