@@ -1,6 +1,7 @@
 """The error that users see."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 
@@ -10,6 +11,21 @@ class StudyError(Exception):
 
 class DialectError(StudyError):
     """A file does not have the text encoding or the sheet that it was opened with."""
+
+
+_AS_OPTIONS = {
+    r"^data\.path: ": "",
+    r"\bdata\.(decimal|encoding|sheet|missing)\b": r"--\1",
+    r'decimal: "([.,])"': r'--decimal "\1"',
+}
+
+
+def with_options(error: StudyError) -> StudyError:
+    """The messages about a table name a study's keys. A command that reads one has options in their place."""
+    message = str(error)
+    for pattern, option in _AS_OPTIONS.items():
+        message = re.sub(pattern, option, message)
+    return StudyError(message)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

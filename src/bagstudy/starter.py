@@ -1,14 +1,17 @@
 """Study files to start from."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 
-from bagstudy.errors import StudyError, suggest
+from bagstudy.errors import StudyError, suggest, with_options
 from bagstudy.home import HOME
 
 EXAMPLES = HOME / "config/examples"
 PORTFOLIO = "portfolio.csv"
+_STUDIES = (".yaml", ".yml")
+_TABLES = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".pq", ".xlsx", ".xlsm", ".xls")
 
 
 def write_example(example: str, name: str) -> str:
@@ -26,12 +29,40 @@ def write_example(example: str, name: str) -> str:
     return f"Wrote {' and '.join(map(str, files))}. Next: {run_command(path)}"
 
 
+def is_table(name: str) -> bool:
+    """Whether the word after `init --data` means a table, and not the study file to write."""
+    suffix = Path(name).suffix.lower()
+    return suffix in _TABLES or (suffix not in _STUDIES and os.path.isfile(name))
+
+
+def write_for_table(
+    table: Path, name: str | None, response: str | None, exposure: str | None, **dialect: str
+) -> str:
+    """Writes a study file with guesses about the table, and says what they are."""
+    from bagstudy.proposal.study_file import propose
+    from bagstudy.proposal.survey import Dialect
+
+    if not table.is_file():
+        raise StudyError(
+            f"there is no file {table}. For a made-up table to try, write: bagstudy init --data study.yaml"
+        )
+    stem = re.sub(r"[^\w+-]+", "_", Path(table.name.removesuffix(".gz")).stem).strip("+-") or "study"
+    path = study_path(stem if name is None else name)
+    _check_new([path])
+    try:
+        text, remarks = propose(table, path, Dialect(**dialect), response, exposure)
+    except StudyError as error:
+        raise with_options(error) from None
+    write_new({path: text.encode()})
+    return "\n".join([*remarks, f"Wrote {path}. Once you have checked it: {run_command(path)}"])
+
+
 def study_path(name: str) -> Path:
     if os.path.basename(name) in ("", ".", ".."):
         raise IsADirectoryError(
             f"{name!r} names no file. Try: bagstudy init {shlex.quote(os.path.join(name, 'study.yaml'))}"
         )
-    return Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
+    return Path(name if name.lower().endswith(_STUDIES) else f"{name}.yaml")
 
 
 def run_command(path: Path) -> str:
@@ -40,6 +71,14 @@ def run_command(path: Path) -> str:
 
 def write_new(files: dict[Path, bytes]) -> None:
     """Writes nothing unless all the files are new. They stand in one folder."""
+    _check_new(list(files))
+    for target, content in files.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("xb") as file:
+            file.write(content)
+
+
+def _check_new(files: list[Path]) -> None:
     path, *beside = files
     if os.path.lexists(path):
         raise FileExistsError(f"{path} exists already, and is left as it is. Name another file.")
@@ -51,10 +90,6 @@ def write_new(files: dict[Path, bytes]) -> None:
     for parent in path.parents:
         if os.path.lexists(parent) and not parent.is_dir():
             raise NotADirectoryError(f"{parent} is not a folder, so {path} cannot be written.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    for target, content in files.items():
-        with target.open("xb") as file:
-            file.write(content)
 
 
 def made_up_portfolio(policies: int = 40_000) -> bytes:

@@ -73,7 +73,7 @@ def layout(stream: TextIO, wanted: Collection[str]) -> Layout:
     return Layout(above, header, below, separator, bool(quoted_numbers))
 
 
-def _records(text: Iterable[str], separator: str) -> Iterator[list[str]]:
+def split_cells(text: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         text = (line.strip() + "\n" for line in text)
     return csv.reader(text, delimiter=separator, quotechar='"', doublequote=True, skipinitialspace=True)
@@ -81,13 +81,13 @@ def _records(text: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 def _first(lines: list[str], separator: str) -> list[str]:
     try:
-        return next(_records(lines, separator), [])
+        return next(split_cells(lines, separator), [])
     except csv.Error:  # too long for a header
         return lines[:1]
 
 
 def _batches(text: Iterable[str], separator: str, line: int, size: int) -> Iterator[pl.DataFrame]:
-    records = map(JOINT.join, _records(text, separator))
+    records = map(JOINT.join, split_cells(text, separator))
     blank = rf"^[\s{JOINT}]*$" if separator == "\t" else r"^\s*$"
     while True:
         texts: list[str] = []

@@ -20,6 +20,7 @@ from bagstudy.sources.reading.marks import KEPT, LABELLED, LINE, ROW, STORED
 from bagstudy.sources.reading.numerals import spelt
 from bagstudy.study import limits
 
+PARQUET, WORKBOOKS = (".parquet", ".pq"), (".xlsx", ".xlsm")
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a zip archive, or a workbook without the ending .xlsx",
     b"\xd0\xcf\x11\xe0": "an xls workbook, or one with a password",
@@ -67,22 +68,28 @@ def open_cells(
     unlabelled: Unlabelled | None = None,
 ) -> Iterator[Cells]:
     """`wanted` maps each name to the key that asks for it. Only a workbook is held in memory whole."""
+    with explaining(path, encoding), ExitStack() as stack:
+        if path.suffix.lower() in PARQUET:
+            yield _parquet(path, wanted, most_rows, unlabelled)
+            return
+        if path.suffix.lower() in WORKBOOKS:
+            layout = workbooks.layout(path, sheet, wanted)
+        else:
+            refuse_other_format(path)
+            stream = stack.enter_context(delimited.opened(path, encoding))
+            _check_size(below := delimited.count_lines(stream, most_rows + 1) - 1, most_rows)
+            layout = delimited.layout(stream, wanted)._replace(lines=below)
+        places, counts = _places(layout.header, wanted, unlabelled), Counter[str]()
+        rows = lines.rows(layout, places, counts, sparse=bool(unlabelled))
+        batches = (trimmed(batch).hstack(_kept(batch, unlabelled)) for batch in rows)
+        yield Cells(layout.header, places, batches, layout.lines, layout.separator, counts)
+
+
+@contextmanager
+def explaining(path: Path, encoding: str) -> Iterator[None]:
+    """Turn the errors of the libraries that read a file into messages."""
     try:
-        with ExitStack() as stack:
-            if path.suffix.lower() in (".parquet", ".pq"):
-                yield _parquet(path, wanted, most_rows, unlabelled)
-                return
-            if path.suffix.lower() in (".xlsx", ".xlsm"):
-                layout = workbooks.layout(path, sheet, wanted)
-            else:
-                _refuse_other_format(path)
-                stream = stack.enter_context(delimited.opened(path, encoding))
-                _check_size(below := delimited.count_lines(stream, most_rows + 1) - 1, most_rows)
-                layout = delimited.layout(stream, wanted)._replace(lines=below)
-            places, counts = _places(layout.header, wanted, unlabelled), Counter[str]()
-            rows = lines.rows(layout, places, counts, sparse=bool(unlabelled))
-            batches = (trimmed(batch).hstack(_kept(batch, unlabelled)) for batch in rows)
-            yield Cells(layout.header, places, batches, layout.lines, layout.separator, counts)
+        yield
     except UnicodeError:
         raise DialectError(
             f"data.encoding: {path.name} is not {encoding} text. If it is text, name its encoding: cp1252 "
@@ -110,7 +117,7 @@ def _kept(batch: pl.DataFrame, unlabelled: Unlabelled | None) -> list[pl.Series]
     return [batch[name].alias(KEPT + name) for name in unlabelled.kept] if unlabelled else []
 
 
-def _refuse_other_format(path: Path) -> None:
+def refuse_other_format(path: Path) -> None:
     with delimited.binary(path) as stream:
         start = stream.read(1024)
     for signature, kind in _OTHER_FORMATS.items():
@@ -144,8 +151,12 @@ def _parquet(path: Path, wanted: Mapping[str, str], most_rows: int, unlabelled: 
     return Cells(header, places, cells, rows, counts=counts)
 
 
+def is_plain(kind: pl.DataType) -> bool:
+    return not (kind.is_nested() or kind in (pl.Binary, pl.Object))
+
+
 def check_kind(name: str, kind: pl.DataType, key: str) -> None:
-    if kind.is_nested() or kind in (pl.Binary, pl.Object):
+    if not is_plain(kind):
         raise StudyError(f"{key}: column {name!r} holds {kind}, not numbers or text.")
 
 

@@ -9,12 +9,12 @@ from bagstudy.errors import StudyError, suggest
 HEAD = 200  # the header stands among this many first lines
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).replace("\ufeff", "").split())
 
 
 def fold(name: str) -> str:
-    return _plain(name).casefold()
+    return plain(name).casefold()
 
 
 def folded(names: Iterable[str]) -> set[str]:
@@ -29,7 +29,7 @@ def likeness(cells: list[str], wanted: Iterable[str]) -> tuple[int, int]:
 
 def places(header: list[str], wanted: Mapping[str, str]) -> dict[str, int]:
     """The position of each name's column. `wanted` maps each name to the key that asks for it."""
-    cells = [_plain(cell) for cell in header]
+    cells = [plain(cell) for cell in header]
     if not any(cells):
         raise StudyError("data.path: the file is empty.")
     return {name: _place(name, key, cells) for name, key in wanted.items()}
@@ -38,8 +38,8 @@ def places(header: list[str], wanted: Mapping[str, str]) -> dict[str, int]:
 def _place(name: str, key: str, header: list[str]) -> int:
     if re.fullmatch(r"\*|\^.*\$", name):  # polars would take it for a pattern
         raise StudyError(f"{key}: a column cannot be named {name!r}; rename it.")
-    exact = [at for at, cell in enumerate(header) if cell == _plain(name)]
-    found = exact or [at for at, cell in enumerate(header) if cell.casefold() == _plain(name).casefold()]
+    exact = [at for at, cell in enumerate(header) if cell == plain(name)]
+    found = exact or [at for at, cell in enumerate(header) if cell.casefold() == plain(name).casefold()]
     if len(found) > 1:
         raise StudyError(f"{key}: the table has {len(found)} columns named {name!r}; rename all but one.")
     if not found:

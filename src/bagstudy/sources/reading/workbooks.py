@@ -27,7 +27,7 @@ def layout(path: Path, sheet: str | None, wanted: Collection[str]) -> Layout:
         raise DialectError(
             f"data.sheet: {path.name} has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}"
         )
-    parts = _parts(path)
+    parts = worksheets(path)
     best = (0, "", 0, pl.DataFrame())
     for name in [sheet] if sheet else parts:
         text = _load(book, name, "string")
@@ -55,7 +55,7 @@ def layout(path: Path, sheet: str | None, wanted: Collection[str]) -> Layout:
     return Layout(above, [cell.removeprefix(STORED) for cell in header], below, lines=len(cells) - at - 1)
 
 
-def _parts(path: Path) -> dict[str, str]:
+def worksheets(path: Path) -> dict[str, str]:
     """Each worksheet's file inside the workbook's archive."""
     with zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" not in archive.namelist():
