@@ -27,7 +27,3 @@ rule all:
 
 onsuccess:
     plan.tidy()
-
-
-onerror:
-    atexit.unregister(print_report_path)

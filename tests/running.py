@@ -65,10 +65,9 @@ def steps(planned, report=True, rules=()):
     """Each job of a run as its rule and arguments, in an order that works."""
     for study in planned.studies.values():
         yield from (("read_table", key) for key, source in study.rows.items() if source.is_shared)
-        for job, spec in study.fits.items():
-            fitting = ["simulate"] * (not spec.shared) + FIT_RULES
-            for batch in planned.batches[job]:
-                yield from ((rule, job, layout.batch_name(batch)) for rule in fitting)
+        for batch in planned.schedules[study.name].batches:
+            fitting = ["simulate"] * (not planned.spec(batch).shared) + FIT_RULES
+            yield from ((rule, batch.key, layout.batch_name(batch.units)) for rule in fitting)
     last = ["fit_model", "write_workbook", "theory", "claims", "draw", "collect_figures", "render"]
     for wanted in ["summarise", *(last if report else rules)]:
         yield from ((rule, key) for (rule, _), key in planned.keys.items() if rule == wanted)
@@ -98,7 +97,7 @@ def bagstudy(*arguments, command=BAGSTUDY, fails=False, **options):
 
 def tables_only(*arguments, **options):
     """A real run that stops before the figures."""
-    return bagstudy("run", *arguments, "--until", "summarise", "summarise_data", **options)
+    return bagstudy("run", *arguments, "--verbose", "--until", "summarise", "summarise_data", **options)
 
 
 def finished_rules(output):

@@ -3,15 +3,17 @@
 Each names the test that fails when the part changes.
 """
 
+import logging
 import os
 import re
 import shlex
-import shutil
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+from snakemake.logging import logger
 from snakemake.resources import Resource
 from snakemake.settings.types import DeploymentMethod
 from snakemake_executor_plugin_slurm import Executor as SlurmExecutor
@@ -29,7 +31,7 @@ NAME_RESOURCES = ("slurm_account", "slurm_partition", "qos", "constraint", *CLUS
 def apply(workflow: Any) -> None:
     """Call it before the first rule, because a rule copies its resources when it is defined."""
     _keep_names_as_typed(workflow.resource_settings)
-    _keep_track_of_jobs(workflow)
+    _leave_a_receipt(workflow)
     _switch_off_conda(workflow)
     replacements: list[tuple[type, Any]] = [
         (SlurmExecutor, check_active_jobs),
@@ -119,14 +121,14 @@ def _switch_off_conda(workflow: Any) -> None:
 
     Test: test_a_sites_profile_does_not_switch_on_conda.
     """
-    if Path(workflow.main_snakefile).resolve() == HOME / "Snakefile":
+    if not _is_a_module(workflow):
         workflow.deployment_settings.deployment_method -= {DeploymentMethod.CONDA}
 
 
-def _keep_track_of_jobs(workflow: Any) -> None:
-    """Snakemake's hooks come after it has decided what to run, and neither a module nor a job calls them.
+def _leave_a_receipt(workflow: Any) -> None:
+    """A job calls none of Snakemake's hooks.
 
-    Tests: test_a_restart_waits_for_the_jobs_that_are_alive, and that of the forgotten job.
+    Test: test_a_job_that_slurm_has_forgotten_is_judged_rightly.
     """
     execute = workflow.execute
 
@@ -135,16 +137,62 @@ def _keep_track_of_jobs(workflow: Any) -> None:
         if succeeded and workflow.remote_exec and "SLURM_JOB_ID" in os.environ and slurm.RECEIPTS.exists():
             (slurm.RECEIPTS / os.environ["SLURM_JOB_ID"]).touch()
 
-    def in_the_main_process(**settings: Any) -> None:
-        executor = settings["executor_plugin"].common_settings
-        # In a locked folder the jobs may be those of a live run, and Snakemake is about to refuse this one.
-        if executor.dryrun_exec or any(Path(".snakemake/locks").glob("*")):
-            return execute(**settings)
-        if slurm.RECEIPTS.exists() and shutil.which("squeue"):
-            slurm.wait_for_earlier_jobs()
-        if executor.non_local_exec:
-            slurm.RECEIPTS.mkdir(parents=True, exist_ok=True)
-        execute(**settings)
-        shutil.rmtree(slurm.RECEIPTS, ignore_errors=True)
+    if not workflow.is_main_process:
+        workflow.execute = in_a_job
 
-    workflow.execute = in_the_main_process if workflow.is_main_process else in_a_job
+
+def around_a_real_run(workflow: Any, context: Callable[[bool], AbstractContextManager[None]]) -> None:
+    """Enter the context before Snakemake looks at any file, unless this is a dry run. It is told whether the
+    jobs run on this machine. Snakemake's hooks come too late, and not at all if there is nothing to do.
+
+    Test: test_a_second_run_is_refused_and_a_killed_one_resumes_to_the_same_bytes.
+    """
+    execute = workflow.execute
+
+    def within_the_context(**settings: Any) -> None:
+        executor = settings["executor_plugin"].common_settings
+        if executor.dryrun_exec:
+            return execute(**settings)
+        if executor.local_exec:
+            _drop_the_usual_rate_limit(workflow.scheduling_settings)
+        with context(executor.local_exec):
+            execute(**settings)
+
+    workflow.execute = within_the_context
+
+
+def _drop_the_usual_rate_limit(settings: Any) -> None:
+    """It is meant for clusters. It sets timers of a second, and a run cannot end before the last of them."""
+    limit = settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        settings.max_jobs_per_timespan = None
+
+
+def take_over_locking(workflow: Any) -> bool:
+    """Whether to lock the folder, which --nolock forbids. Snakemake's own lock would outlast a kill, so it is
+    switched off, unless it also guards the files of a workflow that uses this one as a module.
+
+    Test: test_a_second_run_is_refused_and_a_killed_one_resumes_to_the_same_bytes.
+    """
+    wanted = workflow.execution_settings.lock
+    workflow.execution_settings.lock = wanted and _is_a_module(workflow)
+    return wanted
+
+
+def replace_screen_log(handler: logging.Handler) -> None:
+    """Snakemake's own way, a logger plugin, would have to be a package of its own. The log file stays.
+
+    Test: test_the_first_study_runs_as_it_is.
+    """
+    for usual in [each for each in logger.handlers if each.name == "DefaultStreamHandler"]:
+        logger.removeHandler(usual)
+        logger.addHandler(handler)
+
+
+def slots(workflow: Any) -> int:
+    """How many jobs can run at once."""
+    return (workflow.resource_settings.cores if workflow.local_exec else workflow.nodes) or 1
+
+
+def _is_a_module(workflow: Any) -> bool:
+    return Path(workflow.main_snakefile).resolve() != HOME / "Snakefile"

@@ -2,10 +2,12 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 # This folder exists from the start of a run on a cluster until that run succeeds. Each job that succeeds
@@ -48,7 +50,18 @@ def failure(job: str, state: str, log: Path) -> str:
     return "\n    ".join([f"Slurm job {job} ended in {state}.", *ending]) + "\n"
 
 
-def wait_for_earlier_jobs() -> None:
+@contextmanager
+def keeping_track(is_local: bool) -> Iterator[None]:
+    """Around a run that has the folder to itself."""
+    if RECEIPTS.exists() and shutil.which("squeue"):
+        _wait_for_earlier_jobs()
+    if not is_local:
+        RECEIPTS.mkdir(parents=True, exist_ok=True)
+    yield
+    shutil.rmtree(RECEIPTS, ignore_errors=True)
+
+
+def _wait_for_earlier_jobs() -> None:
     """Jobs outlive a run that is killed. They would write to the same files as the jobs of the next one."""
     here = os.getcwd()
     jobs = {

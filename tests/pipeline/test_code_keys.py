@@ -13,7 +13,8 @@ from running import bagstudy, plan, shipped, write_study
 from tables import CLAIMS, NO_RIVALS, PORTFOLIO, study
 
 from bagstudy.home import HOME, PACKAGE
-from bagstudy.pipeline import imports, keys
+from bagstudy.pipeline import imports, job_server, keys
+from bagstudy.pipeline.batch_files import Batch
 from bagstudy.pipeline.study_plan import FIT_RULES
 
 # Python runs this at its start. Steps end by os._exit, which skips all that atexit holds.
@@ -44,7 +45,8 @@ def processes(tmp_path_factory):
         write_study("table", table | {"rivals": NO_RIVALS | {"gam": True}})
         Path("witness").mkdir()
         Path("witness/sitecustomize.py").write_text(WITNESS)
-        bagstudy("run", *STUDIES, "--cores", 2, env=os.environ | {"PYTHONPATH": str(folder / "witness")})
+        variables = {"PYTHONPATH": str(folder / "witness"), job_server.FRESH: "1"}
+        bagstudy("run", *STUDIES, "--cores", 2, env=os.environ | variables)
     notes = [json.loads(path.read_text()) for path in folder.glob("witness/*.json")]
     return folder, [
         (Path(script).stem, key, note["loaded"])
@@ -76,6 +78,7 @@ def loaders(jobs, before, named):
     """For each thing that `named` finds among a job's modules: the places of the jobs that load it."""
     found = defaultdict(set)
     for rule, key, loaded in jobs:
+        key = Batch(key, range(0)).pieces()[0].job
         places = {place for place, value in before.items() if (place[0], value) == (rule, key)}
         assert places, (rule, key)
         for name in named(loaded):

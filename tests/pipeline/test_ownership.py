@@ -14,6 +14,7 @@ from bagstudy.pipeline import gather_step, layout, progress
 
 FIXED_NAMES = [
     "reports/report.html",
+    "reports/study.html",
     "results/claims.csv",
     "results/comparisons.csv",
     "results/study/estimates.csv",
@@ -81,6 +82,17 @@ def test_a_users_file_under_the_name_of_a_folder_is_kept(folder, path):
     assert_refused(f"replace {re.escape(path)},")
 
 
+def test_each_study_keeps_a_report_of_its_own_whatever_its_name(folder):
+    put("reports/templates/mine.j2")
+    names = {"Report": "studies/Report.html", "figures": "figures.html", "templates": "templates.html"}
+    run_steps({name: LINE | {"title": f"All about {name}"} for name in names}, report=True)
+    for name, path in names.items():
+        page = Path("reports", path).read_text(encoding="utf-8")
+        assert [other for other in names if f"All about {other}" in page] == [name]
+        assert f"All about {name}" in layout.REPORT.read_text(encoding="utf-8")
+    assert Path("reports/templates/mine.j2").exists()
+
+
 def test_a_link_is_not_written_through(folder):
     write_study("study", LINE)
     Path("results").mkdir()
@@ -108,7 +120,7 @@ def test_a_users_figures_are_kept_and_the_run_says_so(done):
     for path in theirs[1:]:
         put(path, b"mine")
     collect_figures()
-    assert FIGURE.read_text().startswith(("panel", "series"))
+    assert FIGURE.read_text().startswith("Series,")
     put(FIGURE, b"mine")
     said = collect_figures()
     assert [path.read_bytes() for path in theirs] == [b"mine"] * 3
@@ -127,7 +139,7 @@ def test_the_users_table_is_kept_where_claims_would_go(folder):
         ("study", "results/study/predictions.parquet", "chosen_bag", "constant"),
         ("study", "results/../results/study/estimates.csv", "train_size", "measure"),
         ("other", "results/study/predictions.parquet", "chosen_bag", "constant"),
-        ("other", str(FIGURE), "estimate", "series"),
+        ("other", str(FIGURE), "Gain over a constant", "Series"),
     ],
 )
 def test_an_output_that_a_study_reads_is_kept(done, reader, path, response, feature):

@@ -21,7 +21,7 @@ def test_a_cluster_writes_the_same_bytes(slurm, tmp_path, monkeypatch, installed
     (tmp_path / "table.csv").write_bytes(made_up_portfolio(2000))
     data = {"path": "../table.csv", "family": "poisson", "response": "claims", "features": ["age", "region"]}
     studies = {
-        "my line": LINE,
+        "my line": LINE | {"train_sizes": [40, 60]},  # two settings, in one bundle
         "table": {"data": data, "learners": LINE["learners"], "bagging": {"trees": 3}},
     }
     for place in ("here", "on the cluster"):
@@ -65,16 +65,23 @@ def test_a_job_counts_as_running_while_squeue_does_not_answer(folder):
 
 
 def test_a_hundredfold_study_is_hundreds_of_bounded_submissions(folder):
-    planned = plan(
-        *(
-            write_study(name, (study := shipped(name)) | {"replicates": 100 * study["replicates"]})
-            for name in DOCUMENTS
-        ),
-        cores=None,
-    )
-    batches = [(planned.cost(job), units) for job, cuts in planned.batches.items() for units in cuts]
-    assert 100 < len(batches) < 1000
-    assert all(cost.disk * len(units) <= DISK and cost.megabytes() < 2000 for cost, units in batches)
+    def hundredfold(part, scaled=False):
+        if isinstance(part, dict):
+            return {key: hundredfold(value, scaled or key == "replicates") for key, value in part.items()}
+        return 100 * part if scaled else part
+
+    planned = plan(*(write_study(name, hundredfold(shipped(name))) for name in DOCUMENTS), cores=None)
+    assert 100 < len(planned.batches) < 1000
+    for pieces in planned.batches.values():
+        assert sum(planned.cost(job).disk * len(units) for job, units in pieces) <= DISK
+        assert all(planned.cost(job).megabytes() < 2000 for job, _ in pieces)
+
+
+def test_a_hundred_small_settings_are_a_few_submissions(folder):
+    learners = {"tree": {"min_samples_leaf": list(range(1, 101))}}
+    planned = plan(write_study("sweep", LINE | {"learners": learners}), cores=None)
+    assert sorted(job for pieces in planned.batches.values() for job, _ in pieces) == sorted(planned.owner)
+    assert len(planned.owner) == 100 > 30 * len(planned.batches)
 
 
 def test_requests_grow_with_the_size_and_with_each_retry(folder):
@@ -104,10 +111,9 @@ def test_the_full_runs_jobs_used_less_memory_than_they_ask_for(full_run, monkeyp
     planned = plan(
         *(Path(__file__).parents[2] / f"config/studies/{name}.yaml" for name in DOCUMENTS), seed=2020
     )
-    for job, batches in planned.batches.items():
-        for units in batches:
-            logs = list((layout.LOGS / job).glob(f"{layout.batch_name(units)}.*.log"))
-            used = [dict(re.findall(r"(\w+)=([\d.]+)", log.read_text())) for log in logs]
-            assert len(used) == 5
-            assert max(float(use["megabytes"]) for use in used) < planned.cost(job).megabytes() < 2000
-            assert max(float(use["cpu"]) for use in used) < 60 * planned.cost(job).minutes(len(units))
+    for batch in planned.batches:
+        logs = list((layout.LOGS / batch.key).glob(f"{layout.batch_name(batch.units)}.*.log"))
+        used = [dict(re.findall(r"(\w+)=([\d.]+)", log.read_text())) for log in logs]
+        assert len(used) == 5
+        assert max(float(use["megabytes"]) for use in used) < planned.megabytes(batch) < 2000
+        assert max(float(use["cpu"]) for use in used) < 60 * planned.minutes(batch)

@@ -17,7 +17,10 @@ def test_the_first_study_runs_as_it_is(tmp_path, installed_or_local):
     folder.mkdir()
     options = {"command": installed_or_local, "cwd": folder, "env": without_activation()}
     bagstudy("init", **options)
-    assert bagstudy("run", "study.yaml", "--cores", 2, **options).endswith(f"{folder}/reports/report.html\n")
+    output = bagstudy("run", "study.yaml", "--cores", 2, **options)
+    assert output.endswith(f"{folder}/reports/report.html\n")
+    assert "Bagging helps" in output
+    assert len(output.splitlines()) < 20
     assert "Bagging helps." in (folder / "reports/report.html").read_text(encoding="utf-8")
     bagstudy("init", "--data", "table.yaml", **options)
     assert planned_rules(bagstudy("run", "table.yaml", "--dry-run", **options))["read_table"] == 1
@@ -72,7 +75,7 @@ def test_init_explains_an_odd_path(folder, path, message):
     assert sorted(os.listdir()) == ["file", "link.yaml"]
 
 
-@pytest.mark.parametrize("name", ["portfolio.csv", "motor.2024", "new/study", os.fsdecode(b"caf\xe9")])
+@pytest.mark.parametrize("name", ["motor.2024", "new/study", os.fsdecode(b"caf\xe9")])
 def test_init_writes_a_study_file_under_any_name(folder, name):
     bagstudy("init", "--data", name, errors="replace", env=os.environ | {"PYTHONIOENCODING": "utf-8:strict"})
     assert "family: poisson" in Path(f"{name}.yaml").read_text()

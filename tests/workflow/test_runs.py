@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from markupsafe import Markup
 from running import (
     LINE,
     bagstudy,
@@ -22,7 +23,7 @@ from running import (
 from tables import NUMBERS, noise, study
 
 from bagstudy.home import HOME
-from bagstudy.pipeline import layout
+from bagstudy.pipeline import batches, layout
 from bagstudy.starter import made_up_portfolio
 
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
@@ -57,23 +58,33 @@ def would_run(*studies, **options):
     return planned_rules(bagstudy("run", *(studies or ["tiny.yaml"]), "--cores", 2, "--dry-run", **options))
 
 
+def answer(output):
+    """The paragraph before the one that says where the report is."""
+    return output.split("\n\n")[-2]
+
+
 def test_a_run_says_what_it_will_do_and_ends_with_the_report(first_run):
     folder, output = first_run
     assert output.index("tiny: 30 in 6 replicates") < output.index("Job ")
     assert output.splitlines()[-1] == str(folder / layout.REPORT)
+    page = Markup((folder / layout.REPORT).read_text(encoding="utf-8")).striptags()
+    assert "95%" in answer(output)
+    assert all(sentence in page for sentence in answer(output).splitlines())
+    assert (folder / "reports/tiny.html").read_bytes() == (folder / layout.REPORT).read_bytes()
     assert finished_rules(output) == BATCH | PRESENT | {"compile_kernels": 1, "summarise": 1}
     assert set(estimates("tiny", folder)["format_version"]) == {2}
     assert {path.suffix for path in (folder / layout.FITS).glob("*/*")} == {".bags", ".scores"}
 
 
-def test_a_deleted_report_is_all_that_is_rebuilt(done):
+def test_a_deleted_report_is_all_that_is_rebuilt(done, first_run):
     before = layout.REPORT.read_bytes()
     layout.REPORT.unlink()
-    assert finished_rules(bagstudy("run", "tiny.yaml", "--cores", 1)) == {"render": 1}
+    assert finished_rules(bagstudy("run", "tiny.yaml", "--cores", 1, "--verbose")) == {"render": 1}
     assert layout.REPORT.read_bytes() == before
     Path("tiny.yaml").touch()
-    output = bagstudy("run", "tiny.yaml", "--cores", 1)
+    output = bagstudy("run", "tiny.yaml", "--cores", 1, "--verbose")
     assert "Nothing to be done" in output
+    assert answer(output) == answer(first_run[1])
     assert output.endswith("report.html\n")
 
 
@@ -130,7 +141,10 @@ def test_nothing_stale_reaches_a_report_and_no_other_study_is_harmed(done):
     tables_only(write_study("other", other), "--cores", 2)
     shutil.rmtree(".snakemake")
     (layout.FIGURES / "mine.png").write_text("a user's own")
-    output = bagstudy("run", write_study("other", other | {"scenarios": {name: STEP["step"]}}), "--cores", 2)
+    report = Path("reports/tiny.html").read_bytes()
+    write_study("other", other | {"scenarios": {name: STEP["step"]}})
+    output = bagstudy("run", "other.yaml", "--cores", 2, "--verbose")
+    assert Path("reports/tiny.html").read_bytes() == report != Path("reports/other.html").read_bytes()
     assert "fit_bootstrap" not in finished_rules(output)
     assert set(estimates("other")["scenario"]) == {name}
     shown = layout.REPORT.read_text(encoding="utf-8") + " ".join(
@@ -148,6 +162,25 @@ def test_nothing_stale_reaches_a_report_and_no_other_study_is_harmed(done):
     ]
     assert estimates_path("tiny").read_bytes() == kept
     assert would_run() == {"claims": 1, "draw": 1, "collect_figures": 1, "render": 1}
+
+
+def test_a_sweep_shares_its_jobs_and_is_not_redone_when_it_shrinks(done, tmp_path_factory, monkeypatch):
+    def sweep(*depths):
+        return LINE | {"learners": {f"depth{depth}": {"max_depth": depth} for depth in depths}}
+
+    output = tables_only(write_study("tiny", sweep(*range(1, 13))), "--cores", 2)
+    assert finished_rules(output) == dict.fromkeys(BATCH, 2) | {"summarise": 1}
+    assert not finished_rules(tables_only("tiny.yaml", "--cores", 1))
+    output = tables_only(write_study("tiny", sweep(9, 2, 3)), "--cores", 2)
+    assert finished_rules(output) == {"summarise": 1}
+    assert would_run("tiny.yaml", "--forceall")["fit_bootstrap"] == 2
+    assert len(list(layout.FITS.glob("*/*.scores"))) == 2
+    written = estimates_path("tiny").read_bytes()
+    monkeypatch.chdir(tmp_path_factory.mktemp("apart"))
+    monkeypatch.setattr(batches, "SHORTEST", 0)
+    run_steps({"tiny": sweep(9, 2, 3)}, seed=2020)
+    assert len(list(layout.FITS.glob("*/*.scores"))) == 3
+    assert estimates_path("tiny").read_bytes() == written
 
 
 def test_a_data_study_has_the_same_bytes_on_any_cores_and_follows_its_file(folder):

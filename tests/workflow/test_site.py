@@ -33,7 +33,7 @@ def test_a_folder_named_default_does_not_hide_a_failed_jobs_cause(folder, theirs
     write(theirs, "latency-wait: 1")
     write("broken/numba.py", "raise ImportError('this is the cause')")
     output = bagstudy("run", "line.yaml", *ONE_JOB, env=os.environ | {"PYTHONPATH": "broken"}, fails=True)
-    assert "Error in rule compile_kernels" in output
+    assert "The job that failed: Compiling" in output
     assert "this is the cause" in output
 
 

@@ -40,7 +40,7 @@ class Run:
 
     def __init__(self, command, profile, folder):
         self.profile, self.folder, self.process = profile, folder, None
-        self.command = [*BAGSTUDY, "run", "line.yaml", "--profile", profile]
+        self.command = [*BAGSTUDY, "run", "line.yaml", "--verbose", "--profile", profile]
         if command == "snakemake":
             (folder / "a venv").symlink_to(sys.prefix)  # jobs must quote the path of this Python
             self.command = [
@@ -178,8 +178,6 @@ def test_a_restart_waits_for_the_jobs_that_are_alive(in_every_way):
     def check(run):
         job = run.start(*ONE_BATCH, "--precommand", HOLD).job()
         run.process.kill()
-        assert "--unlock" in run.start(*ONE_BATCH).ends(fails=True)
-        run.start("--unlock").ends()
         run.start(*ONE_BATCH).says(f"Waiting for the jobs of an earlier run.* scancel {job}\n")
         (run.folder / "go").touch()
         assert not planned_rules(run.ends())

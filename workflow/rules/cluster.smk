@@ -8,11 +8,12 @@ from snakemake.settings.types import DeploymentMethod
 
 from bagstudy import patches
 from bagstudy.home import HOME
-from bagstudy.pipeline import layout
+from bagstudy.pipeline import job_server, layout
 
 patches.apply(workflow)
 
 os.environ.update(BAGSTUDY_PYTHON=sys.executable)  # for steps, and the generic profile's status command
+os.environ.pop(job_server.ADDRESS, None)  # of any run whose job has started this one
 
 # Steps always run in this Python. Rules name an environment for the record, but not where a workflow that
 # uses this one as a module would have Snakemake build it.

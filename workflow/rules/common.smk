@@ -1,6 +1,5 @@
 # The plan of this run, and how rules call their scripts.
 
-import atexit
 import os
 import re
 import shlex
@@ -8,7 +7,8 @@ import sys
 
 from bagstudy.errors import StudyError
 from bagstudy.home import HOME
-from bagstudy.pipeline import cost, keys, layout, progress
+from bagstudy.pipeline import cost, keys, layout, progress, supervision
+from bagstudy.pipeline.batch_files import Batch
 from bagstudy.pipeline.plan import Plan
 
 # Where a workflow that uses this one as a module has put its files, by its `prefix`.
@@ -19,18 +19,12 @@ try:
     if workflow.is_main_process:
         plan.prepare()
 except (StudyError, OSError) as error:
-    sys.exit(f"Error: {error}")
-
-
-def print_report_path():
-    if workflow.execution_settings and not workflow.dryrun and plan.report_is_current():
-        print((ROOT / layout.REPORT).resolve())
-
+    sys.exit("\n".join([f"Error: {error}", *supervision.earlier_report(ROOT)]))
 
 if workflow.is_main_process:
     print(progress.announcement(plan), file=sys.stderr)
-    atexit.register(print_report_path)
-    CHATTER = ("Select jobs to execute", "Execute ", "Removing temporary output", "Conda environments")
+    patches.around_a_real_run(workflow, lambda is_local: supervision.supervised(workflow, plan, is_local))
+    CHATTER = ("Select jobs", "Execute ", "Removing temporary", "Conda environments", "Assuming unrestricted")
     logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
 
 # The shell function `step NAME ARGUMENTS` runs scripts/NAME.py in this Python. Snakemake sets
@@ -66,18 +60,22 @@ def studies_that(write, output=layout.predictions):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
+def batch_of(wildcards):
+    return Batch.named(wildcards.job, wildcards.batch)
+
+
 def rows(wildcards):
-    return plan.rows(wildcards.job, layout.batch_range(wildcards.batch))
+    return plan.rows(batch_of(wildcards))
 
 
 def fitted(wildcards):
     """A rival is not bagged, and so has no members."""
-    kinds = ["single", "members"] if plan.cost(wildcards.job).job.bagging.resamples else ["single"]
+    kinds = ["single", "members"] if plan.spec(batch_of(wildcards)).job.bagging.resamples else ["single"]
     return [f"{BATCH}.{kind}" for kind in kinds]
 
 
 def batch_label(wildcards):
-    return progress.batch_label(plan, wildcards.job, wildcards.batch)
+    return progress.batch_label(plan, batch_of(wildcards))
 
 
 def doubling(request):
@@ -87,8 +85,8 @@ def doubling(request):
     )
 
 
-batch_megabytes = doubling(lambda w: plan.cost(w.job).megabytes())
-batch_minutes = doubling(lambda w: plan.cost(w.job).minutes(len(layout.batch_range(w.batch))))
+batch_megabytes = doubling(lambda w: plan.megabytes(batch_of(w)))
+batch_minutes = doubling(lambda w: plan.minutes(batch_of(w)))
 
 
 def table_megabytes(wildcards):
@@ -102,7 +100,8 @@ def summary_megabytes(wildcards):
 def summary_minutes(wildcards):
     study = plan.studies[wildcards.study]
     refits = 0 if study.source.has_truth else cost.refit_minutes(study.costs.values(), study.source.units)
-    return 3 + refits + len(plan.summary_inputs(wildcards.study)) // 100 + summary_megabytes(wildcards) // 500
+    pieces = sum(map(len, plan.schedules[wildcards.study].cuts.values()))
+    return 3 + refits + pieces // 50 + summary_megabytes(wildcards) // 500
 
 
 def model_megabytes(wildcards):

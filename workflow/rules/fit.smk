@@ -1,4 +1,4 @@
-# One learner on one batch. On a cluster the batch is one submission.
+# One batch: a learner on some replicates or folds, or a bundle of small ones. On a cluster it is one submission.
 #
 # Later steps have the higher priority, so that a batch's bulky files are gone before the next begins.
 
@@ -40,7 +40,7 @@ rule fit_bootstrap:
         "batch"
     conda:
         ENVIRONMENT
-    threads: lambda w: plan.threads(w.job)
+    threads: lambda w: plan.threads(batch_of(w))
     resources:
         mem_mb=batch_megabytes,
         runtime=batch_minutes,

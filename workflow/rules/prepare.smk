@@ -20,7 +20,7 @@ rule compile_kernels:
         step("compile_kernels {params.key}")
 
 
-# Each learner has its own copy of the replicates, so that it can be deleted early. All copies are equal.
+# Each batch has its own copy of the replicates, so that it can be deleted early. All copies are equal.
 rule simulate:
     input:
         ancient(COMPILED),

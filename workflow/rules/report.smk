@@ -76,6 +76,8 @@ rule render:
         figures=FIGURE_FOLDERS,
     output:
         report(layout.REPORT, category="report"),
+        layout.LAST_WORDS,
+        *plan.own_reports.values(),
     log:
         layout.LOGS / "render.log",
     localrule: True
@@ -84,6 +86,6 @@ rule render:
     params:
         key=plan.keys["render", layout.OVERVIEW],
     message:
-        "Writing {output}"
+        "Writing the report"
     shell:
         step("render {params.key}")

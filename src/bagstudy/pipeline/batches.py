@@ -1,12 +1,15 @@
-"""Cutting replicates into batches. No result depends on the cuts, so they can follow the machine."""
+"""Cutting large work into batches, and bundling small work. No result depends on how that is done."""
 
 import math
+from collections.abc import Iterator, Mapping
 
+from bagstudy.pipeline.batch_files import Piece
 from bagstudy.pipeline.cost import MB, Cost
 
 DISK = 450 * MB  # the most that a batch's intermediates should hold
 SHORTEST, LONGEST = 5, 60  # seconds of work that a batch aims at
 MOST = 16  # batches per learner, where the disk allows
+MOST_ESTIMATORS = 8  # in a bundle, since their time is only guessed
 
 
 def seconds_per_batch(total_seconds: float, cores: int | None) -> float:
@@ -31,3 +34,33 @@ def cut(units: int, cost: Cost, seconds: float, done: list[range]) -> list[range
         batches.append(finished.get(start, range(start, stop)))
         start = batches[-1].stop
     return batches
+
+
+def bundle(
+    pieces: list[Piece], costs: Mapping[str, Cost], seconds: float, cores: int | None
+) -> Iterator[list[Piece]]:
+    """Pieces that are too short for jobs of their own share them, in even bundles, one or more per core.
+
+    Rivals stay apart: they are few, and often slow.
+    """
+    loads = {}  # each as a share of a full batch
+    for piece in pieces:
+        cost = costs[piece.job]
+        learner, work = cost.job.learner, cost.seconds_of(piece.units)
+        if learner.is_rival or work >= min(SHORTEST, seconds / 2):
+            yield [piece]
+        else:
+            least = 0 if learner.compiled else 1 / MOST_ESTIMATORS
+            loads[piece] = max(work / seconds, cost.disk_of(piece.units) / DISK, least)
+    total = sum(loads.values())
+    even = total / max(math.ceil(total), cores or 1)
+    held: list[Piece] = []
+    load = 0.0
+    for piece, more in loads.items():
+        if held and (load + more / 2 > even or load + more > 1):
+            yield held
+            held, load = [], 0.0
+        held.append(piece)
+        load += more
+    if held:
+        yield held

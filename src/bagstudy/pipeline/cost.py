@@ -60,11 +60,24 @@ class Cost(NamedTuple):
     def disk(self) -> float:
         return 8 * self.shape.stored * (self.shape.features + 3) + self.members * self._member_bytes
 
-    def minutes(self, units: int) -> int:
+    @property
+    def _infinite_seconds(self) -> float:
+        return self.shape.infinite_rows * self.shape.features * (2e-7 if self.job.learner.compiled else 2e-5)
+
+    def seconds_of(self, units: range) -> float:
+        """The very large sample behind estimation bias goes with the first replicate."""
+        return len(units) * self.seconds + self._infinite_seconds * (units.start == 0)
+
+    def disk_of(self, units: range) -> float:
+        infinite = 8 * self.shape.infinite_rows * (self.shape.features + 3)
+        return len(units) * self.disk + infinite * (units.start == 0)
+
+    def most_seconds(self, units: int) -> float:
         """For any one step of a batch. An estimator's time cannot be known, so it gets more room."""
-        per_value, room = (2e-7, SLOW_MACHINE) if self.job.learner.compiled else (2e-5, 5 * SLOW_MACHINE)
-        once = self.shape.infinite_rows * self.shape.features * per_value
-        return 2 + math.ceil(room * (units * self.seconds + once) / 60)
+        return SLOW_MACHINE * (1 if self.job.learner.compiled else 5) * self.seconds_of(range(units))
+
+    def minutes(self, units: int) -> int:
+        return minutes(self.most_seconds(units))
 
     def megabytes(self) -> int:
         """For any one step. Replicates pass through one at a time, so their number plays no part."""
@@ -88,6 +101,11 @@ class Cost(NamedTuple):
         """What this learner adds to the memory of the step that summarises its study."""
         models, stages = 4 + len(self.job.bagging.resamples), len(bag_sizes(self.job.bagging.trees))
         return models * (40_960 * stages if self.shape.points else 40 * self._rows + 320_000 * stages)
+
+
+def minutes(most_seconds: float) -> int:
+    """To ask of a cluster."""
+    return 2 + math.ceil(most_seconds / 60)
 
 
 def summary_megabytes(costs: Collection[Cost]) -> int:

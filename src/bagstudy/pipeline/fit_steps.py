@@ -1,36 +1,50 @@
-"""The steps that fit and judge one learner on one batch of replicates or folds."""
+"""The steps that fit and judge the learners of one batch, each on its replicates or folds."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from bagstudy import storage, tree
 from bagstudy.evaluation.collectors import AGGREGATE, SCORE
-from bagstudy.evaluation.collectors.collector import Collector
+from bagstudy.evaluation.collectors.collector import Collected, Collector
 from bagstudy.evaluation.loop import Fits, evaluate
 from bagstudy.evaluation.refits import bag_fits, single_fits
 from bagstudy.families import deviances
-from bagstudy.pipeline import layout, runner, specs
+from bagstudy.learners.learner import Job
+from bagstudy.pipeline import batch_files, layout, runner, specs
+from bagstudy.pipeline.batch_files import Batch
+from bagstudy.pipeline.source_steps import samples
 from bagstudy.pipeline.specs import FitSpec
 from bagstudy.sources.samples import Split, Splitter
 
 
-class _Batch:
-    def __init__(self, key: str, batch: str) -> None:
+class _Piece(NamedTuple):
+    job: Job
+    splitter: Splitter
+    splits: Iterator[Split]
+    fits: Fits  # read only when they are asked for
+
+    def collect(self, kinds: list[type[Collector]]) -> list[Collected]:
+        job, splitter = self.job, self.splitter
+        collectors = [kind(job, splitter) for kind in kinds if isinstance(splitter, kind.splitter)]
+        return [evaluate(job, self.splits, self.fits, collectors)]
+
+
+def _pieces(batch: Batch) -> Iterator[_Piece]:
+    simulated = samples(batch)
+    for section, (key, units) in enumerate(batch.pieces()):
         spec: FitSpec = specs.read(key)
-        self.key, self.job, self.units = key, spec.job, layout.batch_range(batch)
-        records = storage.read_records(layout.rows(spec.rows, spec.shared, key, self.units))
-        self.splitter: Splitter = next(records)
-        self.splits: Iterator[Split] = filter(self.job.takes, self.splitter.splits(self.units, records))
+        if spec.shared:
+            records = storage.read_records(layout.TABLES / spec.rows)
+        else:
+            records = batch_files.read(batch.file("samples"), simulated.index((spec.rows, units)))
+        splitter: Splitter = next(records)
+        fits = Fits(*(batch_files.read(batch.file(kind), section) for kind in ("single", "members")))
+        yield _Piece(spec.job, splitter, filter(spec.job.takes, splitter.splits(units, records)), fits)
 
-    def file(self, kind: str) -> Path:
-        return layout.batch_file(self.key, self.units, kind)
 
-    def collect(self, kinds: list[type[Collector]], output: str) -> None:
-        collectors = [
-            kind(self.job, self.splitter) for kind in kinds if isinstance(self.splitter, kind.splitter)
-        ]
-        fits = Fits(storage.read_records(self.file("single")), storage.read_records(self.file("members")))
-        storage.save(self.file(output), evaluate(self.job, self.splits, fits, collectors))
+def _write(key: str, name: str, kind: str, records: Callable[[_Piece], Iterable[object]]) -> None:
+    batch = Batch.named(key, name)
+    batch_files.write(batch.file(kind), map(records, _pieces(batch)))
 
 
 def compile_kernels(key: str) -> None:
@@ -40,18 +54,16 @@ def compile_kernels(key: str) -> None:
 
 
 def fit_single(key: str, batch: str) -> None:
-    work = _Batch(key, batch)
-    storage.write_records(work.file("single"), single_fits(work.job, work.splits, runner.threads()))
+    _write(key, batch, "single", lambda piece: single_fits(piece.job, piece.splits, runner.threads()))
 
 
 def fit_bootstrap(key: str, batch: str) -> None:
-    work = _Batch(key, batch)
-    storage.write_records(work.file("members"), bag_fits(work.job, work.splits, runner.threads()))
+    _write(key, batch, "members", lambda piece: bag_fits(piece.job, piece.splits, runner.threads()))
 
 
 def aggregate(key: str, batch: str) -> None:
-    _Batch(key, batch).collect(AGGREGATE, "bags")
+    _write(key, batch, "bags", lambda piece: piece.collect(AGGREGATE))
 
 
 def score(key: str, batch: str) -> None:
-    _Batch(key, batch).collect(SCORE, "scores")
+    _write(key, batch, "scores", lambda piece: piece.collect(SCORE))

@@ -17,6 +17,8 @@ TABLES = WORK / "tables"
 STUDIES = WORK / "studies"
 LOGS = WORK / "logs"
 LEDGER = WORK / "ledger"
+LAST_WORDS = WORK / "answer.txt"  # the sentences of the report that a run ends on
+RUN_LOCK, JOBS_LOCK = WORK / "run.lock", WORK / "jobs.lock"
 
 OVERVIEW = ".overview"  # stands among the studies for what belongs to the whole run; no study has this name
 THEORY = STUDIES / OVERVIEW / "theory"
@@ -31,18 +33,10 @@ def batch_range(name: str) -> range:
     return range(int(start), int(stop))
 
 
-def batch_file(job: str, batch: range, kind: str) -> Path:
-    return FITS / job / f"{batch_name(batch)}.{kind}"
-
-
-def rows(key: str, shared: bool, job: str, batch: range) -> Path:
-    """A source's file of rows: one for all jobs, or one for each batch so that it can be deleted early."""
-    return TABLES / key if shared else batch_file(job, batch, "samples")
-
-
-def finished_batches(job: str, root: Path = Path()) -> list[range]:
-    scored = (root / FITS / job).glob("[0-9]*.scores")
-    return [batch_range(path.stem) for path in scored if path.with_suffix(".bags").exists()]
+def own_report(study: str) -> Path:
+    """Some file systems do not tell `Report.html` from the last run's `report.html`."""
+    folder = REPORT.parent / "studies" if study.casefold() == REPORT.stem else REPORT.parent
+    return folder / f"{study}.html"
 
 
 def estimates(study: str) -> Path:

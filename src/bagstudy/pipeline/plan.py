@@ -11,9 +11,12 @@ from typing import Any
 from bagstudy import storage
 from bagstudy.errors import StudyError, suggest
 from bagstudy.home import HOME
-from bagstudy.pipeline import batches, keys, layout, ownership
-from bagstudy.pipeline.cost import Cost
-from bagstudy.pipeline.specs import ChapterSpec, DrawSpec, ModelSpec
+from bagstudy.learners import comparators
+from bagstudy.pipeline import batches, imports, keys, layout, ownership
+from bagstudy.pipeline.batch_files import RESULTS, Batch, Piece
+from bagstudy.pipeline.cost import Cost, minutes
+from bagstudy.pipeline.schedule import Schedule
+from bagstudy.pipeline.specs import ChapterSpec, DrawSpec, FitSpec, ModelSpec
 from bagstudy.pipeline.study_plan import StudyPlan
 from bagstudy.report.charts.names import figure_name
 from bagstudy.study import limits, syntax
@@ -34,6 +37,9 @@ class Plan:
         self._refuse_excess()
         self.specs: dict[str, object] = {}
         self.keys: dict[tuple[str, str], str] = {}  # of each output whose name is fixed, by rule and study
+        self.own_reports = {name: layout.own_report(name) for name, s in self.studies.items() if not s.part}
+        self._pieces: dict[Batch, list[Piece]] = {}
+        self._is_prepared = False
         self._add_tasks()
 
     def _refuse_excess(self) -> None:
@@ -86,6 +92,7 @@ class Plan:
                     study.tables[stored] = ()
         for key, spec in self.specs.items():
             storage.save(self.root / layout.SPECS / key, spec)
+        self._is_prepared = True
 
     def _obstacles(self) -> Iterator[tuple[Path, str]]:
         """The files that stand in the run's way, each with the reason why it must stay."""
@@ -119,6 +126,7 @@ class Plan:
     def tidy(self) -> None:
         """Remove the work that this run's studies no longer need. That of other studies stays."""
         needed = {*self.specs, *(stored.name for study in self.studies.values() for stored in study.tables)}
+        needed |= {batch.key for batch in self.batches}
         unwanted = [
             path
             for study in self.studies.values()
@@ -126,11 +134,9 @@ class Plan:
             for path in (self.root / folder).glob(f"{study.prefix}-*")
             if path.name not in needed
         ]
-        for job, cuts in self.batches.items():
-            planned = set(map(layout.batch_name, cuts))
-            unwanted += [
-                path for path in (self.root / layout.FITS / job).glob("*") if path.stem not in planned
-            ]
+        planned = {self.root / batch.file(kind) for batch in self.batches for kind in RESULTS}
+        for job in self.owner:
+            unwanted += [path for path in (self.root / layout.FITS / job).glob("*") if path not in planned]
         for path in unwanted:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
@@ -141,50 +147,87 @@ class Plan:
         return self.owner[job].units[job]
 
     @cached_property
-    def batches(self) -> dict[str, list[range]]:
-        total = sum(self.cost(job).seconds * self.units(job) for job in self.owner)
+    def schedules(self) -> dict[str, Schedule]:
+        """They follow the cores and the finished work, neither of which is known until Snakemake sets out."""
+        total = sum(self.cost(job).seconds_of(range(self.units(job))) for job in self.owner)
         seconds = batches.seconds_per_batch(total, self.cores())
-        return {
-            job: batches.cut(
-                self.units(job), self.cost(job), seconds, layout.finished_batches(job, self.root)
-            )
-            for job in self.owner
+        found = {
+            name: Schedule(study, seconds, self.cores(), self.root) for name, study in self.studies.items()
         }
+        if self._is_prepared:
+            for schedule in found.values():
+                schedule.prepare()
+        return found
 
-    def threads(self, job: str) -> int:
+    @cached_property
+    def batches(self) -> dict[Batch, list[Piece]]:
+        return {batch: pieces for each in self.schedules.values() for batch, pieces in each.batches.items()}
+
+    def threads(self, batch: Batch) -> int:
         """Cores that the batches alone would leave idle go to the growing of trees."""
-        return max(1, (self.cores() or 1) // self._busy) if self.cost(job).job.learner.compiled else 1
+        is_compiled = all(self.cost(job).job.learner.compiled for job, _ in self.pieces(batch))
+        return max(1, cores // self._busy) if is_compiled and (cores := self.cores()) else 1
 
     @cached_property
     def _busy(self) -> int:
-        return sum(len(cuts) for job, cuts in self.batches.items() if self.cost(job).job.bagging.resamples)
+        return sum(bool(self.cost(first.job).job.bagging.resamples) for first, *_ in self.batches.values())
 
-    def rows(self, job: str, batch: range) -> Path:
-        spec = self.owner[job].fits[job]
-        return layout.rows(spec.rows, spec.shared, job, batch)
+    def pieces(self, batch: Batch) -> list[Piece]:
+        """A job on a cluster takes them from the run that submitted it, whose schedule it cannot know."""
+        if batch not in self._pieces:
+            self._pieces[batch] = batch.pieces(self.root)
+        return self._pieces[batch]
+
+    def spec(self, batch: Batch) -> FitSpec:
+        """Of its first piece. The others go through the same rules."""
+        job = self.pieces(batch)[0].job
+        return self.owner[job].fits[job]
+
+    def rows(self, batch: Batch) -> Path:
+        """A table has one file of rows. Simulated rows have one for each batch, to be deleted early."""
+        spec = self.spec(batch)
+        return layout.TABLES / spec.rows if spec.shared else batch.file("samples")
+
+    def megabytes(self, batch: Batch) -> int:
+        return max(self.cost(job).megabytes() for job, _ in self.pieces(batch))
+
+    def minutes(self, batch: Batch) -> int:
+        return minutes(sum(self.cost(job).most_seconds(len(units)) for job, units in self.pieces(batch)))
 
     def summary_inputs(self, name: str) -> list[Path]:
-        study = self.studies[name]
-        batches = [(job, batch) for job in study.fits for batch in self.batches[job]]
-        shared = [layout.TABLES / key for key, source in study.rows.items() if source.is_shared]
-        return [layout.batch_file(*batch, kind) for batch in batches for kind in ("bags", "scores")] + shared
+        shared = [layout.TABLES / key for key, source in self.studies[name].rows.items() if source.is_shared]
+        return [batch.file(kind) for batch in self.schedules[name].batches for kind in RESULTS] + shared
+
+    def modules_ahead(self) -> list[str]:
+        """What the jobs will import, in the order in which they first need it. Of estimators, only
+        scikit-learn's: another library might start threads, and a user's module is loaded afresh."""
+        learners = [self.cost(job).job.learner for job in self.owner]
+        named = {
+            module for learner in learners for module in learner.modules if module.startswith("sklearn.")
+        }
+        has_rivals = any(isinstance(learner, comparators.BuiltInRival) for learner in learners)
+        rivals = [name for name in imports.imported_by(Path(comparators.__file__)) if ".rivals." in name]
+        steps = ["fit_steps", "summary_step", "draw_step", "render_step"]
+        fitting, *later = (f"{__package__}.{step}" for step in steps)
+        return [fitting, *rivals * has_rivals, *sorted(named), *later]
 
     def stamp(self, rule: str, study: str = layout.OVERVIEW) -> Path:
         return layout.STAMPS / f"{rule}-{keys.key(study)}" / self.keys[rule, study]
 
     def outputs(self) -> list[Path]:
         """The files of a fixed name that the run writes for users."""
-        files = [layout.REPORT, layout.CLAIMS, layout.COMPARISONS]
+        files = [layout.REPORT, *self.own_reports.values(), layout.CLAIMS, layout.COMPARISONS]
         files += [layout.FUNCTIONALS, layout.BOOTSTRAP] * bool(self.parts)
         return files + [path for study in self.studies.values() for path in study.outputs]
 
     def targets(self) -> list[Path]:
         """All that a run must leave. The stamps are listed so that a missing one is always made again."""
-        return [*self.outputs(), layout.FIGURES_DONE, *(self.stamp(*made) for made in self.keys)]
+        stamps = (self.stamp(*made) for made in self.keys)
+        return [*self.outputs(), layout.FIGURES_DONE, layout.LAST_WORDS, *stamps]
 
     def report_is_current(self) -> bool:
-        stamp, report = self.root / self.stamp("render"), self.root / layout.REPORT
-        return stamp.exists() and report.exists() and report.stat().st_mtime >= stamp.stat().st_mtime
+        stamp, *made = (self.root / path for path in (self.stamp("render"), layout.REPORT, layout.LAST_WORDS))
+        return stamp.exists() and all(p.exists() and p.stat().st_mtime >= stamp.stat().st_mtime for p in made)
 
 
 def _settings(config: dict[str, Any]) -> tuple[list[Path], int]:

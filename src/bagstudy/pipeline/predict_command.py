@@ -1,24 +1,15 @@
 """`bagstudy predict`: from a saved model and a table to a scored file."""
 
 import os
-import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from bagstudy.errors import StudyError
-from bagstudy.pipeline import ownership
+from bagstudy.errors import StudyError, with_options
+from bagstudy.pipeline import ownership, terminal
 from bagstudy.scoring.model_file import load
 from bagstudy.scoring.new_rows import Dialect
 from bagstudy.scoring.scored_table import ScoredTable
 from bagstudy.scoring.writers import WRITERS
-
-_BAR = 30  # characters
-_AS_OPTIONS = {  # the reader's messages name a study's keys
-    r"^data\.path: ": "",
-    r"\bdata\.(decimal|encoding|sheet|missing)\b": r"--\1",
-    r'decimal: "([.,])"': r'--decimal "\1"',
-}
 
 
 def predict(model: Path, table: Path, output: Path, keep: Sequence[str], dialect: Dialect) -> str:
@@ -36,22 +27,13 @@ def predict(model: Path, table: Path, output: Path, keep: Sequence[str], dialect
     def progress(done: int, rows: int) -> None:
         writer.check_rows(rows)
         share = done / max(rows, done, 1)
-        _show(f"[{'#' * round(_BAR * share):<{_BAR}}] {share:4.0%} {done:,} rows")
+        terminal.show(f"{terminal.bar(share, 30)} {done:,} rows")
 
     try:
         with ownership.scored_file(output) as file:
             writer.write(scored.batches(table, progress), file)
     except StudyError as error:
-        message = str(error)
-        for pattern, option in _AS_OPTIONS.items():
-            message = re.sub(pattern, option, message)
-        raise StudyError(message) from None
+        raise with_options(error) from None
     finally:
-        _show("")
+        terminal.show("")
     return "\n".join([f"Wrote {scored.rows:,} row{'s' * (scored.rows > 1)} to {output}.", *scored.remarks()])
-
-
-def _show(line: str) -> None:
-    """In place of the line before, and only on a terminal."""
-    if sys.stderr.isatty():
-        print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)

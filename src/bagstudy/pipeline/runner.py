@@ -6,9 +6,9 @@ import resource
 import sys
 import time
 from importlib import import_module
+from pathlib import Path
 
-from bagstudy import storage
-from bagstudy.errors import StudyError
+from bagstudy.pipeline import job_server, lock
 
 
 def threads() -> int:
@@ -18,16 +18,33 @@ def threads() -> int:
 
 def run(module: str, name: str) -> None:
     """Call a step. The command line holds the run's folder, and then the step's arguments."""
+    lock.note_job(Path(sys.argv[1]))
+    if job_server.ADDRESS in os.environ:
+        job_server.delegate(module, name)
+    os._exit(perform(module, name))  # taking the interpreter apart costs a tenth of a short job
+
+
+def perform(module: str, name: str) -> int:
+    """Returns the exit status, once all is written."""
+    import faulthandler  # a job that is handed to the server needs none of these
+    import traceback
+
+    from bagstudy import storage
+    from bagstudy.errors import StudyError
+
+    faulthandler.enable()
     gc.set_threshold(100_000)  # imports and steps make many small objects, and next to no cycles
-    step = getattr(import_module(module), name)
-    started = time.process_time()
     try:
+        step = getattr(import_module(module), name)
+        started = time.process_time()
         os.chdir(sys.argv[1])
         step(*sys.argv[2:])
     except (StudyError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        return _end(1, f"Error: {error}")
     except MemoryError:
-        sys.exit("Error: this job ran out of memory. Give it more, or make the study's sizes smaller.")
+        return _end(1, "Error: this job ran out of memory. Give it more, or make the study's sizes smaller.")
+    except BaseException:
+        return _end(1, traceback.format_exc())
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         2**20 if sys.platform == "darwin" else 2**10
     )
@@ -37,5 +54,10 @@ def run(module: str, name: str) -> None:
         "files": storage.cpu_seconds,
         "megabytes": megabytes,
     }
-    print(f"{name} used", *(f"{what}={value:.2f}" for what, value in used.items()), flush=True)
-    os._exit(0)  # all is written, and taking the interpreter apart costs a tenth of a short job
+    return _end(0, " ".join([f"{name} used", *(f"{what}={value:.2f}" for what, value in used.items())]))
+
+
+def _end(status: int, last_line: str) -> int:
+    sys.stdout.flush()
+    print(last_line, file=sys.stderr, flush=True)
+    return status

@@ -19,6 +19,7 @@ class FitSpec(NamedTuple):
 
 class SummarySpec(NamedTuple):
     study: str
+    prefix: str  # of its keys
     sources: list[tuple["Source", dict[str, int]]]  # each with its jobs' keys, and their replicates or folds
     halves: bool  # whether claims will ask for the even and the odd replicates apart
 

@@ -52,7 +52,7 @@ class StudyPlan:
                 )
             jobs = [(source, self._jobs(source)) for source in sources]
         self.units = {job: units for _, each in jobs for job, units in each.items()}  # replicates or folds
-        self.summary = SummarySpec(self.name, jobs, bool(self.part and PARTS[self.part].halves))
+        self.summary = SummarySpec(self.name, self.prefix, jobs, bool(self.part and PARTS[self.part].halves))
 
     @property
     def outputs(self) -> list[Path]:

@@ -11,7 +11,8 @@ from bagstudy.measures.answer_file import answer_file
 from bagstudy.measures.case import Case
 from bagstudy.measures.simulated_case import simulated_case
 from bagstudy.measures.table_case import table_case
-from bagstudy.pipeline import layout, ownership, runner, specs
+from bagstudy.pipeline import batch_files, layout, ownership, runner, specs
+from bagstudy.pipeline.batch_files import Piece, Place
 from bagstudy.pipeline.specs import SummarySpec
 from bagstudy.sources.simulation import Simulation
 from bagstudy.sources.table_source import TableSource
@@ -29,8 +30,9 @@ def summarise(key: str) -> None:
         ownership.withdraw(path)  # the study may have been one of a table, or of other learners, before
     cases: list[Case] = []
     replicates = []
+    places = batch_files.finished(spec.prefix)
     for source, jobs in spec.sources:
-        results = (_collected(*job) for job in jobs.items())
+        results = (_collected(*job, places) for job in jobs.items())
         match source:
             case Simulation():
                 simulated, each = simulated_case(source, results, spec.halves)
@@ -50,11 +52,15 @@ def summarise(key: str) -> None:
     )
 
 
-def _collected(key: str, units: int) -> tuple[Job, Collected]:
-    """From any finished batches that cover the units, since no result depends on the cuts."""
-    covers: dict[int, list[range]] = {0: []}
-    for batch in sorted(layout.finished_batches(key), key=lambda batch: batch.start):
-        if batch.start in covers:
-            covers.setdefault(batch.stop, [*covers[batch.start], batch])
-    files = (layout.batch_file(key, batch, kind) for batch in covers[units] for kind in ("bags", "scores"))
-    return specs.read(key).job, reduce(Collected.merge, map(storage.load, files))
+def _collected(key: str, units: int, places: dict[Piece, Place]) -> tuple[Job, Collected]:
+    """From any finished pieces that cover the units, since no result depends on the cuts."""
+    covers: dict[int, list[Place]] = {0: []}
+    for piece in sorted((piece for piece in places if piece.job == key), key=lambda piece: piece.units.start):
+        if piece.units.start in covers:
+            covers.setdefault(piece.units.stop, [*covers[piece.units.start], places[piece]])
+    parts = (
+        next(batch_files.read(batch.file(kind), section))
+        for batch, section in covers[units]
+        for kind in batch_files.RESULTS
+    )
+    return specs.read(key).job, reduce(Collected.merge, parts)

@@ -1,0 +1,131 @@
+"""Starts the jobs of a run on one machine as copies of a process that has imported their code already.
+
+Importing takes longer than most jobs of a small study. Each job is still a process of its own, with the
+arguments, the variables and the log that Snakemake gave it. Only on Linux is it safe to copy such a process.
+"""
+
+import gc
+import marshal
+import os
+import select
+import signal
+import socket
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from typing import NoReturn
+
+ADDRESS = "BAGSTUDY_JOB_SERVER"  # the variable by which a job finds the server
+FRESH = "BAGSTUDY_FRESH_JOBS"  # the variable by which a user has each job start from nothing
+# Libraries read these as they are imported, and a thread that they started then would not be copied.
+_THREADS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "GOTO_NUM", "NUMBA_NUM", "POLARS_MAX")
+_SERVE = "from bagstudy.pipeline import job_server, runner; job_server.serve(runner.perform)"
+
+
+@contextmanager
+def serving(modules: list[str]) -> Iterator[None]:
+    """`modules` are imported ahead of the jobs that need them, in this order."""
+    import subprocess  # no job needs it
+
+    if sys.platform != "linux" or os.environ.get(FRESH):
+        yield
+        return
+    address = f"bagstudy-{os.urandom(16).hex()}"
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"\0{address}")  # an abstract address, which leaves no file behind
+        listener.listen(socket.SOMAXCONN)
+        server = subprocess.Popen(
+            [sys.executable, "-P", "-c", _SERVE, str(os.getpid()), str(listener.fileno()), *modules],
+            pass_fds=[listener.fileno()],
+            env=os.environ | {f"{library}_THREADS": "1" for library in _THREADS},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+    os.environ[ADDRESS] = address
+    try:
+        yield
+    finally:
+        os.environ.pop(ADDRESS, None)
+        server.kill()
+        server.wait()
+
+
+def delegate(module: str, name: str) -> NoReturn:
+    """Have the server do this process's job, and end as that job ends."""
+    status = b""
+    with socket.socket(socket.AF_UNIX) as server, suppress(OSError):
+        server.connect(f"\0{os.environ[ADDRESS]}")
+        socket.send_fds(server, [b"."], [1, 2])
+        server.sendall(marshal.dumps((module, name, sys.argv, os.getcwd(), dict(os.environ))))
+        server.shutdown(socket.SHUT_WR)
+        status = server.recv(1)
+    if not status:
+        sys.exit("Error: this job crashed or was killed, as happens when the machine runs out of memory.")
+    os._exit(status[0])
+
+
+def serve(perform: Callable[[str, str], int]) -> NoReturn:
+    parent, descriptor, *ahead = sys.argv[1:]
+    _end_with(int(parent))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for Snakemake and the jobs
+    gc.disable()
+    listener, has_begun = socket.socket(fileno=int(descriptor)), False
+    while True:
+        is_free = not (has_begun and ahead)  # a run with nothing to do imports nothing
+        if select.select([listener], [], [], 0.1 * is_free)[0]:
+            with listener.accept()[0] as client, suppress(OSError, EOFError):
+                _start(client, listener, perform)
+            has_begun = True
+        elif not is_free:
+            _import(ahead.pop(0))
+        with suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+
+
+def _start(client: socket.socket, listener: socket.socket, perform: Callable[[str, str], int]) -> None:
+    _, user, _ = memoryview(client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)).cast("I")
+    if user != os.geteuid():  # an abstract address has no permissions
+        return
+    _, outputs, *_ = socket.recv_fds(client, 1, 2)
+    with client.makefile("rb") as request:
+        module, name, arguments, folder, variables = marshal.loads(request.read())
+    _import(module)
+    gc.freeze()  # a job's collector would touch, and so copy, every page
+    server = os.getpid()
+    if os.fork():
+        for output in outputs:
+            os.close(output)
+        return
+    try:
+        _end_with(server)
+        listener.close()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for number, output in enumerate(outputs, start=1):
+            os.dup2(output, number)
+        os.chdir(folder)
+        os.environ.clear()
+        os.environ.update(variables)
+        sys.argv = arguments
+        if random := sys.modules.get("numpy.random"):
+            random.seed()  # an estimator without a seed must not draw the same numbers in every job
+        gc.enable()
+        client.sendall(bytes([perform(module, name)]))
+    finally:
+        os._exit(0)
+
+
+def _import(module: str) -> None:
+    with suppress(Exception):  # the job that needs it tries again, and reports the error
+        import_module(module)
+
+
+def _end_with(parent: int) -> None:
+    """Have the system kill this process when its parent dies, so that a killed run leaves nothing running."""
+    import ctypes
+
+    ctypes.CDLL(None).prctl(1, int(signal.SIGKILL))  # PR_SET_PDEATHSIG
+    if os.getppid() != parent:
+        os._exit(1)
