@@ -1,6 +1,7 @@
 """Both profiles on a real Slurm, and the sizes of what they submit."""
 
 import json
+import math
 import re
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from running import LINE, bagstudy, plan, run_steps, shipped, write_study
 from slurm_sandbox import ended_jobs, has_accounting
 
 from bagstudy.pipeline import layout
-from bagstudy.pipeline.batches import DISK
+from bagstudy.pipeline.batches import DISK, MOST
 from bagstudy.starter import made_up_portfolio
 
 DOCUMENTS = ("motor", "learners", "illustration", "stumps", "friedman_hall")
@@ -64,14 +65,15 @@ def test_a_job_counts_as_running_while_squeue_does_not_answer(folder):
     assert output == "squeue does not answer: Unable to contact slurm controller\nrunning\n"
 
 
-def test_a_hundredfold_study_is_hundreds_of_bounded_submissions(folder):
+def test_a_hundredfold_study_has_no_more_submissions_than_its_disk_needs(folder):
     def hundredfold(part, scaled=False):
         if isinstance(part, dict):
             return {key: hundredfold(value, scaled or key == "replicates") for key, value in part.items()}
         return 100 * part if scaled else part
 
     planned = plan(*(write_study(name, hundredfold(shipped(name))) for name in DOCUMENTS), cores=None)
-    assert 100 < len(planned.batches) < 1000
+    forced = [math.ceil(planned.units(job) / (DISK // planned.cost(job).disk)) for job in planned.owner]
+    assert 100 < len(planned.batches) <= sum(max(count, MOST + 1) for count in forced)
     for pieces in planned.batches.values():
         assert sum(planned.cost(job).disk * len(units) for job, units in pieces) <= DISK
         assert all(planned.cost(job).megabytes() < 2000 for job, _ in pieces)
