@@ -67,6 +67,14 @@ def test_ample_cells_are_all_admitted():
     assert all(disclosure.admit(at, [code]) for at in (0, 1) for code in range(10))
 
 
+def test_two_cuts_that_differ_by_ten_rows_do_not_shut_out_the_other_cells():
+    rows = np.arange(2000)
+    disclosure = Disclosure([rows < 1000, rows < 1010, rows % 10])
+    assert disclosure.admit(0, [0, 1])
+    assert [disclosure.admit(at, [1]) for at in (0, 1)] == [True, False]
+    assert all(disclosure.admit(2, [code]) for code in range(10))
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_the_cells_of_bands_and_levels_leave_ten_rows(seed):
     rng = np.random.default_rng(seed)

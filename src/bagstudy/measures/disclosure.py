@@ -4,6 +4,9 @@ Each shown cell is a vector over the rows, with 1 where a row is in it. Adding a
 the vectors of their span. Let hᵢ be row i's leverage, the squared length of its projection on that span. If a
 vector of the span is zero outside a set S, then Σ hᵢ over S is at least 1. So while every hᵢ is at most 1/10,
 S has at least ten rows. Cells are admitted one by one for as long as that holds.
+
+A cell that singles out a dozen rows would use up all their room, and no later cell could hold them. So such a
+cell may take only half of the room that is left.
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,6 +17,7 @@ from scipy import sparse
 from bagstudy.sources.samples import FEWEST_ROWS
 
 _ROUNDING = 1e-8
+_ORDINARY = 20  # a cell is ordinary if it adds no more leverage than one of this many equal cells
 
 
 class Disclosure:
@@ -37,8 +41,8 @@ class Disclosure:
         rows = self._cells @ cell
         if (length := np.sqrt(rows @ rows)) < 1e-4:  # it follows from those already shown
             return True
-        leverage = self._leverage + (rows / length) ** 2
-        if leverage.max() > 1 / FEWEST_ROWS + _ROUNDING:
+        rise, room = (rows / length) ** 2, 1 / FEWEST_ROWS - self._leverage
+        if (rise > np.clip(_ORDINARY / len(rows), room / 2, room) + _ROUNDING).any():
             return False
-        self._basis, self._leverage = np.vstack([self._basis, cell / length]), leverage
+        self._basis, self._leverage = np.vstack([self._basis, cell / length]), self._leverage + rise
         return True
