@@ -122,5 +122,5 @@ for (const figure of document.querySelectorAll("figure:has(.chart)")) {
 }
 addEventListener("keydown", (event) => event.key === "Escape" && show(null));
 addEventListener("resize", () => show(null));
-addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((part) => (part.open = true)));
+addEventListener("beforeprint", () => document.querySelectorAll("details:not(.long)").forEach((part) => (part.open = true)));
 document.body.classList.add("ready");

@@ -2,86 +2,153 @@
 
 from collections.abc import Iterator
 
-from bagstudy.measures.answer import Answer, Standing, edges
+from bagstudy.learners.comparators import ColumnRival
+from bagstudy.learners.trees import Tree
+from bagstudy.measures.answer import Answer, Standing
 from bagstudy.measures.case import TableCase
-from bagstudy.measures.choices import Choice
-from bagstudy.measures.models import Model
-from bagstudy.report import findings, labels, wording
+from bagstudy.measures.models import rival
+from bagstudy.report import labels, wording
+from bagstudy.report.gains import Gains
 
-MOST_TIED = 4
 NEARLY_ALL = 0.99
+_CONSTANT = "a constant, which gives every row the same prediction"
+_GLMS = ("glm", "gam")
+_IN_SHORT = {
+    "glm": "a generalised linear model (GLM), a classic formula with one term for each column",
+    "gam": "a generalised linear model (GLM), a classic formula, with a curve for each column of numbers",
+    "boosting": "a method that builds up its prediction in many small steps",
+}
 
 
 def headline(found: Answer) -> str:
-    """Says both whether the bag beats the single model, and whether anything clearly beats the bag."""
-    verdict = found.verdict
-    if verdict.word == "helps":
-        first = "Bagging helps on this table" + ", though only just" * verdict.is_marginal
-    elif verdict.word == "hurts":
-        first = "Bagging does harm on this table" + ", though only just" * verdict.is_marginal
-    elif verdict.beats_constant:
-        first = "No clear gain from bagging on this table"
+    """What to use, whether the bag beats the single model, and whether anything clearly beats the bag."""
+    verdict, just = found.verdict, ", though only just" * found.verdict.is_marginal
+    if found.beats_constant:
+        use = f"Use {'a bag' if found.best.name == 'bag' else labels.in_sentence(found.best.model)}."
     else:
-        first = "No clear gain: the best bag does not clearly beat a constant"
-    if ahead := [labels.in_sentence(each.model) for each in found.ahead]:
-        link = ", but" if verdict.word == "helps" else ", and"
-        return f"{first}{link} {wording.listed(ahead)} clearly beat{'s' * (len(ahead) == 1)} the bag."
-    return f"{first}. No rival clearly beats the bag." if len(found.standings) > 3 else f"{first}."
+        use = "No model clearly beats a constant."
+    bagging = {
+        "helps": f"Bagging helps on this table{just}",
+        "hurts": f"Bagging does harm on this table{just}",
+        "unclear": "Bagging brings no clear gain on this table",
+    }[verdict.word]
+    if found.ahead:
+        link, verb = "but" if verdict.word == "helps" else "and", "beat" + "s" * (len(found.ahead) == 1)
+        return f"{use} {bagging}, {link} {_listed(found.ahead)} clearly {verb} the bag."
+    unbeaten = ", and no other kind of model clearly beats the bag" * bool(_rivals(found))
+    return f"{use} {bagging}{unbeaten}."
+
+
+def parts(case: TableCase, found: Answer) -> dict[str, str]:
+    """The recommendation, by the question that each paragraph answers."""
+    if case.usual_class and case.usual_class[1] >= NEARLY_ALL and not found.beats_constant:
+        return {"What to do": " ".join(_one_class(case, *case.usual_class))}
+    paragraphs = {
+        "What to use": _use(case, found),
+        "What it gains": _gain(case, found),
+        "What bagging adds": _bagging(case, found),
+        "What beats the bag": _better(found),
+    }
+    return {question: text for question, sentences in paragraphs.items() if (text := " ".join(sentences))}
 
 
 def recommendation(case: TableCase, found: Answer) -> Iterator[str]:
-    best, bag, single = found.best, found.of("bag"), found.of("single")
-    if case.event:
-        yield f"The models predict the probability that {case.source.data.response} is “{case.event}”."
-    if case.usual_class and case.usual_class[1] >= NEARLY_ALL and not found.beats_constant:
-        usual, share = case.usual_class
-        yield (
-            f"Both the best bag and the best single model predict one class, “{usual}”, for "
-            f"{'every row' if share == 1 else 'nearly every row'}, so the share of wrong classes cannot "
-            "tell them apart."
-        )
-        if len(case.classes) == 2:
-            yield "To compare how well they predict probabilities, write family: binomial."
-        else:
-            yield (
-                "To compare how well they predict the probability of one class, compute a column of two "
-                "values for it and write family: binomial."
-            )
-        return
-    if not found.beats_constant:
-        yield (
-            "None of the models clearly beats a constant, which gives every row the same prediction, so "
-            "these rows do not justify anything more."
-        )
-    else:
-        yield f"Use {labels.in_sentence(best.model)}: it has the lowest error on rows that it has not seen."
-        if close := [labels.in_sentence(each.model) for each in found.level_with_best]:
-            either = "that" if len(close) == 1 else "any of those"
-            yield (
-                f"Its lead over {wording.listed(close)} is within the noise, so {either} would do about as "
-                "well."
-            )
-    yield f"A model's gain is the share of a constant's error ({case.family.loss_name}) that it removes."
+    return iter(parts(case, found).values())
+
+
+def _rivals(found: Answer) -> list[Standing]:
+    return [each for each in found.standings if each.model.kind in ("glm", "rival")]
+
+
+def _listed(standings: list[Standing]) -> str:
+    return wording.listed(labels.in_sentence(each.model) for each in standings)
+
+
+def _one_class(case: TableCase, usual: str, share: float) -> Iterator[str]:
     yield (
-        f"The best bag gains {wording.share(bag.gain.value)} and the best single model "
-        f"{wording.share(single.gain.value)}, {_difference(single, of_bag=True)}."
+        f"Both the best bag and the best single model predict one class, “{usual}”, for "
+        f"{'every row' if share == 1 else 'nearly every row'}, so the share of wrong classes cannot "
+        "tell them apart."
     )
-    if best.model.kind in ("glm", "rival"):
-        subject = wording.capitalised(labels.in_sentence(best.model))
-        yield f"{subject} gains {wording.share(best.gain.value)}, {_difference(best, of_bag=False)}."
-    if found.verdict.is_marginal:
+    if len(case.classes) == 2:
+        yield "To compare how well they predict probabilities, write family: binomial in the study file."
+    else:
         yield (
-            "The verdict on bagging is marginal: it lies so near its threshold that other rows or another "
-            "seed could change it."
+            "To compare how well they predict the probability of one class, compute a column of two "
+            "values for it and write family: binomial in the study file."
         )
 
 
-def _difference(other: Standing, of_bag: bool) -> str:
-    lead = -other.lead if of_bag else other.lead
-    verb, lead = ("trails", -lead) if lead.value < 0 else ("leads", lead)
-    value, low, high = (wording.points(each, lead.se) for each in (lead.value, *lead.interval()))
-    subject = f"so the bag {verb}" if of_bag else f"so it {verb} the bag"
-    return f"{subject} by {value} percentage points (95% interval: {low} to {high})"
+def _use(case: TableCase, found: Answer) -> Iterator[str]:
+    best, compared = found.best, f"Of the {len(found.standings) - 1} models compared"
+    if not found.beats_constant:
+        yield f"{compared}, none predicts {labels.target(case)} clearly better than {_CONSTANT}."
+        yield "These rows do not justify anything more than that."
+        return
+    yield f"{compared}, {labels.in_sentence(best.model)} is best at predicting {labels.target(case)}."
+    if best.name in _IN_SHORT:
+        yield f"It is {_IN_SHORT[best.name]}."
+    if close := found.level_with_best:
+        which = {1: "that", 2: "either of those"}.get(len(close), "any of those")
+        yield f"Its lead over {_listed(close)} could be chance, so {which} would also be a fair choice."
+    elif all((each.error - best.error).sign() for each in found.standings[1:]):
+        yield "It is clearly ahead of all the others."
+
+
+def _gain(case: TableCase, found: Answer) -> Iterator[str]:
+    best, gains = found.best, Gains.of(found)
+    if not found.beats_constant:
+        return
+    less = "fewer mistakes" if case.family.has_classes else "less error"
+    yield (
+        f"On rows that it has not seen, {labels.in_sentence(best.model)} makes "
+        f"{gains.percent(best.gain.value)} {less} than {_CONSTANT}."
+    )
+    ends = gains.interval(best)
+    yield "We call that its gain" + (
+        f", and are 95% confident that it lies between {' and '.join(ends)}." if ends else "."
+    )
+    for tariff in (learner for learner in case.rivals if isinstance(learner, ColumnRival)):
+        if (
+            standing := next(each for each in found.standings if each.model == rival(tariff.name))
+        ) is not best:
+            yield f"The rates that you gave as “{tariff.name}” gain {gains.percent(standing.gain.value)}."
+
+
+def _bagging(case: TableCase, found: Answer) -> Iterator[str]:
+    bag, single, gains = found.of("bag"), found.of("single"), Gains.of(found)
+    of_trees = isinstance(case.learner_of(case.choices.bag.model), Tree)
+    if of_trees:
+        yield "A tree is a model that sorts rows into groups by yes-or-no questions."
+    yield (
+        f"Bagging fits many {'trees' if of_trees else 'models'}, each to a random draw of the rows, and "
+        f"{'lets them vote' if case.family.has_classes else 'averages them'}; the result is called a bag."
+    )
+    if not found.beats_constant:
+        yield "A model's gain is the share of the constant's error that it removes on rows it has not seen."
+    yield (
+        f"The best bag gains {gains.percent(bag.gain.value)}, and the best single model, fitted just once, "
+        f"gains {gains.percent(single.gain.value)}."
+    )
+    lead = gains.lead(-single.lead, "percentage points")
+    yield f"With 95% confidence, the bag is {'anywhere from ' * (' behind to ' in lead)}{lead}."
+    if found.beats_constant and not found.verdict.beats_constant:
+        yield "The bag does not clearly beat the constant."
+    if found.verdict.is_marginal:
+        yield "This verdict on bagging is so close that other rows, or other random draws, could change it."
+
+
+def _better(found: Answer) -> Iterator[str]:
+    if found.ahead:
+        first, *others = found.ahead
+        lead = Gains.of(found).lead(first.lead, "percentage points")
+        yield f"With 95% confidence, {labels.in_sentence(first.model)} is {lead} of the bag."
+        if others:
+            yield f"{wording.capitalised(_listed(others))} clearly beat{'s' * (len(others) == 1)} it too."
+    elif rivals := _rivals(found):
+        yield f"The bag was compared with {_listed(rivals)}, and is not clearly beaten."
+    if found.best.name not in _GLMS and any(each.name in _GLMS for each in found.ahead or _rivals(found)):
+        yield "A GLM, or generalised linear model, is a classic formula with one term for each column."
 
 
 def drift(case: TableCase) -> str:
@@ -99,48 +166,9 @@ def drift(case: TableCase) -> str:
         for d in case.drifts
     ]
     return (
-        f"There is drift. Compared with what the best bag expected, “{case.source.data.response}” "
+        f"Compared with what the best bag predicted, “{case.source.data.response}” "
         f"was {wording.listed(misses)}. "
         "Every fitted model clearly misses on the same side, so those rows differ from the ones that "
-        "trained the models. "
+        "the models learned from. This is called drift. "
         "Set the overall level from recent experience, whichever model you use."
     )
-
-
-def choice(case: TableCase, chosen: Choice) -> Iterator[str]:
-    yield f"{wording.capitalised(_described(case, chosen.model))}."
-    if len(chosen.tried) == 1:
-        yield "It is the only one that was tried."
-    elif not chosen.tied:
-        yield (
-            f"It is clearly ahead of the {wording.counted(len(chosen.tried) - 1, 'other')} that "
-            f"{'were' if len(chosen.tried) > 2 else 'was'} tried."
-        )
-    elif case.is_search or len(chosen.tied) > MOST_TIED:
-        yield (
-            f"Of the {len(chosen.tried) - 1} other settings tried, {len(chosen.tied)} "
-            f"{'is' if len(chosen.tied) == 1 else 'are'} tied with it: these rows cannot tell them apart."
-        )
-    else:
-        yield f"It is tied with {wording.listed(map(name, chosen.tied))}: these rows cannot tell them apart."
-    if not case.is_search and (
-        found := [
-            f"the {'highest' if edge.is_highest else 'lowest'} {edge.setting}" for edge in edges(case, chosen)
-        ]
-    ):
-        yield (
-            f"It lies at the edge of your grid, with {wording.listed(found)} that you tried, so a wider "
-            "grid may do better."
-        )
-
-
-def _described(case: TableCase, model: Model) -> str:
-    text = findings.describe(case.learner_of(model))
-    text = text if case.is_search else f"“{model.learner}”, which is {text}"
-    if not model.resample:
-        return text
-    return f"{wording.counted(model.trees or 0, 'member')}, on resamples of {model.resample}. Each is {text}"
-
-
-def name(model: Model) -> str:
-    return f"{model.learner}, bagged at {model.resample}" if model.resample else f"{model.learner}, single"

@@ -10,12 +10,13 @@ from markupsafe import Markup
 
 from bagstudy.home import HOME
 from bagstudy.measures import effects, models
-from bagstudy.measures.answer import answer
+from bagstudy.measures.answer import answer, gain
 from bagstudy.measures.case import Case, SimulatedCase, TableCase
 from bagstudy.measures.estimate import Change
-from bagstudy.report import advice, findings, labels, markup, provenance, wording
+from bagstudy.report import advice, findings, labels, markup, picks, provenance, wording
 from bagstudy.report.charts.drawn import Drawn
 from bagstudy.report.charts.names import figure_name
+from bagstudy.report.gains import Gains
 from bagstudy.scoring.model_record import ModelRecord
 from bagstudy.study.schema import TREE_KEYS, Study
 
@@ -86,6 +87,7 @@ def render(studies: list[Chapter], shared: list[Drawn], more: dict[str, Any]) ->
         "in_column": partial(wording.with_error, smallest=-8),
         "promoted": markup.promoted,
         "percent": wording.percent,
+        "capitalised": wording.capitalised,
         "listed": wording.listed,
         "counted": wording.counted,
         "thousands": "{:,}".format,
@@ -101,6 +103,9 @@ def render(studies: list[Chapter], shared: list[Drawn], more: dict[str, Any]) ->
         "wording": wording,
         "effects": effects,
         "answer": answer,
+        "gain": gain,
+        "gains_of": Gains.of,
+        "picks": picks,
         "labels": labels,
         "models": models,
         "compare": lambda new, old: wording.change(Change.between(new, old)),

@@ -58,12 +58,16 @@ def share(value: float) -> str:
     return _signed(f"{100 * value + 0:,.{1 if abs(value) >= 0.1 else 2}f}%").replace("−0.00%", "0.00%")
 
 
-def points(value: float, se: float) -> str:
-    """A difference of shares in percentage points, to the first two digits of its 95% interval's width."""
-    places = min(6, max(1, 1 - _power(400 * se))) if se > 0 else 2
-    while value and not round(100 * value, places) and places < 6:  # its sign may decide a verdict
-        places += 1
-    return _signed(f"{round(100 * value, places) + 0:,.{places}f}")
+def places(se: float) -> int:
+    """The decimals of a percentage that give one or two digits of the width of its 95% interval."""
+    return min(6, max(1, 1 - _power(800 * se))) if se > 0 else 1
+
+
+def points(value: float, decimals: int) -> str:
+    """A share, or a difference of shares, in percentage points."""
+    while abs(value) > 1e-8 and not round(100 * value, decimals):  # its sign may decide a verdict
+        decimals += 1
+    return _signed(f"{round(100 * value, decimals) + 0:,.{decimals}f}")
 
 
 def change(found: Change) -> str:

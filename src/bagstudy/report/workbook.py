@@ -11,7 +11,7 @@ import xlsxwriter
 from bagstudy.measures.answer import Answer, answer
 from bagstudy.measures.case import TableCase
 from bagstudy.measures.models import CHOSEN_BAG
-from bagstudy.report import advice, labels
+from bagstudy.report import advice, labels, picks
 
 _OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
 TEXT, COUNT, SHARE, AMOUNT, RATIO = "@", "#,##0", "0.00%", "#,##0.00", "0.000"
@@ -61,11 +61,11 @@ def _write(book: Any, name: str, sheet: Sheet) -> None:
 
 def _answer(case: TableCase, found: Answer) -> Iterator[tuple[str, str]]:
     yield "The answer", advice.headline(found)
-    yield "What to use", " ".join(advice.recommendation(case, found))
+    yield from advice.parts(case, found).items()
     if case.drifts:
         yield "Drift", advice.drift(case)
-    yield "Best bag", " ".join(advice.choice(case, case.choices.bag))
-    yield "Best single model", " ".join(advice.choice(case, case.choices.single))
+    yield "Best bag", " ".join(picks.choice(case, case.choices.bag))
+    yield "Best single model", " ".join(picks.choice(case, case.choices.single))
     yield (
         "Rows",
         f"The study uses {case.train_size:,} rows. All numbers are measured on the {case.held_out:,} that "
@@ -117,9 +117,7 @@ def _cells(case: TableCase, found: Answer) -> Sheet:
         "Its standard error": rate,
     }
     columns |= {f"Expected rate: {labels.model(model)}": rate for model in models}
-    groupings = case.diagnostics.features | {
-        f"{case.source.validation.time} (period)": case.diagnostics.periods
-    }
+    groupings = labels.features(case) | {f"{case.source.validation.time} (period)": case.diagnostics.periods}
     rows = [
         (
             name,

@@ -63,8 +63,8 @@ def scaled(channel: Any, axis: Axis, values: pl.Series, room: int, field: str = 
         scale = {"type": "log", "nice": False, "padding": 8}
     elif axis.domain:
         scale |= {"domain": list(axis.domain), "nice": False, "zero": False}
-    elif channel is alt.X and not axis.zero:
-        scale["padding"] = 8
+    elif field == "x" and not axis.zero and values.count():
+        scale["domain"] = spanning(values.to_frame("estimate")).domain
     largest = max(map(abs, axis.domain)) if axis.domain else float(values.abs().max() or 1)  # type: ignore[arg-type]
     labels = _labels(axis, largest)
     labels["title"] = wrapped(labels["title"], room + 30)

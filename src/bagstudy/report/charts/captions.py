@@ -36,19 +36,21 @@ def held(case: SimulatedCase) -> str:
     return f"Held fixed: {', '.join(values)}." if values else ""
 
 
-def unit(case: TableCase) -> str:
-    data = case.source.data
-    if case.event:
-        return f"share with {data.response} = {case.event}"
-    return f"{data.response} per {data.exposure}" if data.exposure else data.response
-
-
 def mean(case: TableCase) -> str:
-    return unit(case) if case.event or case.source.data.exposure else f"mean {unit(case)}"
+    """What a group of rows has on average, as the title of an axis."""
+    data = case.source.data
+    if case.family.has_classes:
+        return "Share in the most frequent class"
+    if case.event:
+        return f"Share with {data.response} = {case.event}"
+    return f"{data.response} per unit of {data.exposure}" if data.exposure else f"Mean {data.response}"
 
 
 def shading(case: TableCase) -> str:
-    return f"Grey columns show how the {'exposure is' if case.source.has_exposure else 'rows are'} spread."
+    spread = (
+        f"the exposure, “{case.source.data.exposure}”, is" if case.source.has_exposure else "the rows are"
+    )
+    return f"Grey columns show how {spread} spread."
 
 
 def join(*sentences: str) -> str:

@@ -1,6 +1,6 @@
 """Figures of actual against expected, in cells of a table's held-out rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
@@ -12,107 +12,105 @@ from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, Model
 from bagstudy.report import labels
 from bagstudy.report.charts import captions
 from bagstudy.report.charts.axes import Axis, spanning
-from bagstudy.report.charts.figure import Figure, Panel
+from bagstudy.report.charts.figure import Figure
 from bagstudy.report.charts.panels import Point, dots, frame, lines, over_exposure, stacks
+from bagstudy.report.charts.table_series import shared
 
-ACTUAL = "Bars span ±2 standard errors of the actual value."
-
-
-def _compared(case: TableCase) -> tuple[dict[Model, str], str]:
-    """The models that are drawn together, each with its series, and a sentence that names them."""
-    best = [each.model for each in answer(case).standings if each.model.kind in ("glm", "rival")][:1]
-    models = {model: labels.series(model) for model in (*best, CHOSEN_SINGLE, CHOSEN_BAG)}
-    return models, f"The rival shown is the best one, {labels.in_sentence(best[0])}." if best else ""
+ACTUAL = "Black bars span ±2 standard errors of the actual value."
 
 
-def _by_cell(
-    cells: list[Cell], models: dict[Model, str], title: str, x: str | None, y: Axis, ordered: bool = True
-) -> Panel:
+def _compared(case: TableCase) -> list[Model]:
+    """The models that are drawn together. Of the rivals, that is only the best."""
+    rivals = [each.model for each in answer(case).standings if each.model.kind in ("glm", "rival")]
+    return [CHOSEN_BAG, CHOSEN_SINGLE, *rivals[:1]]
+
+
+def _by_cell(cells: list[Cell], models: list[Model]) -> pl.DataFrame:
     rows = [
         (series, cell.label, value.value, value.se or None, cell.rows, cell.exposure)
         for cell in cells
         for series, value in [
             ("actual", cell.actual),
-            *((s, Estimate(cell.expected[m])) for m, s in models.items()),
+            *((labels.model(model), Estimate(cell.expected[model])) for model in models),
         ]
     ]
     schema = {"series": str, "x": str, "estimate": float, "se": float, "rows": int, "exposure": float}
-    return over_exposure(pl.DataFrame(rows, schema, orient="row"), title, x, y, ordered)
+    return pl.DataFrame(rows, schema, orient="row")
 
 
-def _measured(case: TableCase) -> str:
-    return "share of the most frequent class" if case.family.has_classes else captions.unit(case)
+def _merged(cells: Iterable[Cell]) -> str:
+    words = "“(other)” holds what is rare, or was merged so that no number describes fewer than ten rows."
+    return words * any(cell.label == "(other)" for cell in cells)
 
 
 def _periods(case: TableCase) -> Figure | None:
     if not (cells := case.diagnostics.periods):
         return None
-    (models, rival), time = _compared(case), case.source.validation.time
-    panels = [_by_cell(cells, models, "Actual and expected", time, Axis(_measured(case)))]
+    rows, time = _by_cell(cells, _compared(case)), case.source.validation.time
+    panels = [over_exposure(rows, "Actual and expected", time, shared([rows], case), True)]
     if case.family.has_positive_mean:
         ratios: list[Point] = [("equal", None, Estimate(1))]
-        ratios += [("bagged", cell.label, cell.actual / cell.expected[CHOSEN_BAG]) for cell in cells]
-        panels += [
-            lines(
-                frame(ratios),
-                "Actual over expected, for the best bag",
-                Axis(time),
-                Axis("Ratio", format=".0%"),
-            )
+        ratios += [
+            (labels.model(CHOSEN_BAG), cell.label, cell.actual / cell.expected[CHOSEN_BAG]) for cell in cells
         ]
+        y = Axis("Actual over expected", format="%")
+        panels += [lines(frame(ratios), "How far the best bag was off", Axis(time), y, 170)]
     caption = captions.join(
-        "Each period is predicted from all the periods before it.", rival, captions.shading(case), ACTUAL
+        "Each period is predicted from all the periods before it.",
+        captions.shading(case),
+        _merged(cells),
+        "Bars span ±2 standard errors of the actual value.",
     )
     return Figure("periods", "Actual against expected, by period", caption, panels)
 
 
-def _calibration(case: TableCase) -> Figure | None:
-    if cells := case.diagnostics.classes:
-        models, rival = _compared(case)
-        shares: list[Point] = [("actual", cell.label, cell.actual) for cell in cells]
-        shares += [(s, cell.label, Estimate(cell.expected[m])) for cell in cells for m, s in models.items()]
-        caption = (
-            f"The share of held-out rows in each class, and the share that each model puts there. {rival}"
-        )
-        return Figure(
-            "calibration",
-            "Actual against predicted classes",
-            caption,
-            [dots(frame(shares), "", Axis("Share of rows", zero=True, format=".0%"))],
-        )
-    bands = {
-        model: frame((labels.series(model), cell.expected[model], cell.actual) for cell in cells)
-        for model, cells in case.diagnostics.calibration.items()
-    }
-    ends = pl.concat(bands.values())["x"].sort().gather([0, -1])
-    diagonal = frame(("equal", end, Estimate(end)) for end in ends)
-    y = spanning(pl.concat([diagonal, *bands.values()]), "Actual")
-    panels = [
-        lines(pl.concat([diagonal, rows]), labels.model(model), Axis("Expected"), y, 170)
-        for model, rows in bands.items()
+def _classes(case: TableCase) -> Figure | None:
+    if not (cells := sorted(case.diagnostics.classes, key=labels.place)):
+        return None
+    shares: list[Point] = [("actual", cell.label, cell.actual) for cell in cells]
+    shares += [
+        (labels.model(m), cell.label, Estimate(cell.expected[m])) for m in _compared(case) for cell in cells
     ]
     caption = captions.join(
-        f"Held-out rows are sorted by each model's prediction of {captions.unit(case)}, and cut into up to "
-        "ten bands.",
-        "Models that sort the rows almost alike share their bands.",
-        "A well calibrated model follows the diagonal, and one that tells rows apart reaches far along it.",
-        captions.BANDS,
+        f"The share of held-out rows in each class of “{case.source.data.response}”, and the share that each "
+        "model puts there.",
+        _merged(cells),
+        ACTUAL,
+    )
+    panel = dots(frame(shares), "", Axis("Share of rows", zero=True, format="%"), "Class")
+    return Figure("calibration", "Actual against predicted classes", caption, [panel])
+
+
+def _calibration(case: TableCase) -> Figure | None:
+    bands = {
+        model: frame((labels.model(model), cell.expected[model], cell.actual) for cell in cells)
+        for model, cells in case.diagnostics.calibration.items()
+    }
+    if not bands:
+        return None
+    ends = pl.concat(bands.values())["x"].sort().gather([0, -1])
+    diagonal = frame(("equal", end, Estimate(end)) for end in ends)
+    x = Axis("Expected", format="%" if case.family.is_probability else None)
+    y = spanning(pl.concat([diagonal, *bands.values()]), "Actual")._replace(format=x.format)
+    panels = [
+        lines(pl.concat([diagonal, rows]), labels.model(model), x, y, 170) for model, rows in bands.items()
+    ]
+    caption = captions.join(
+        f"The held-out rows are sorted by each model's prediction of {labels.target(case)}, and cut into up "
+        "to ten groups, which are the points.",
+        "Models that sort the rows almost alike share their groups.",
+        "A model whose predictions come true follows the dashed diagonal, and one that tells rows apart "
+        "reaches far along it. Shading spans ±2 standard errors.",
     )
     return Figure(
-        "calibration",
-        f"{'Reliability' if case.family.is_probability else 'Calibration'}: do predictions come true?",
-        caption,
-        panels,
-        columns=3,
-        legend=False,
+        "calibration", "Calibration: do the predictions come true?", caption, panels, columns=3, legend=False
     )
 
 
 def _lift(case: TableCase) -> Figure | None:
-    models, rival = _compared(case)
     curves = {
-        series: lift(cells)
-        for model, series in models.items()
+        labels.model(model): lift(cells)
+        for model in reversed(_compared(case))
         if (cells := case.diagnostics.calibration.get(model))
     }
     if not (curves and all(curves.values())):
@@ -124,28 +122,34 @@ def _lift(case: TableCase) -> Figure | None:
     )
     x = Axis(
         f"Share of {'exposure' if case.source.has_exposure else 'rows'}, lowest prediction first",
-        format=".0%",
+        format="%",
+        domain=(0, 1),
     )
-    caption = captions.join(
-        "A model that ranks rows better sags further below the diagonal. The Gini is twice the area between.",
-        rival,
-    )
-    return Figure(
-        "lift",
-        "Lift: does the model rank rows well?",
-        caption,
-        [lines(rows, "", x, Axis(f"Share of {case.source.data.response}", format=".0%"), 260)],
-    )
+    y = Axis("Share of all events" if case.event else f"Share of all {case.source.data.response}", format="%")
+    caption = (
+        "The rows are taken in the order of each model's prediction, and their actual values are added up. "
+        "A random order would follow the dashed diagonal, and a model that ranks rows better sags further "
+        "below it."
+    ) + " The Gini is twice the area between the two." * (not case.family.is_probability)
+    return Figure("lift", "Lift: do the models rank the rows well?", caption, [lines(rows, "", x, y, 240)])
 
 
 def _features(case: TableCase) -> Figure:
-    (models, rival), what = _compared(case), _measured(case)
+    features, models = labels.features(case), _compared(case)
+    tables = {name: _by_cell(features[name], models) for name in case.importance if name in features}
+    y = shared(list(tables.values()), case)
     panels = [
-        _by_cell(cells, models, name, None, Axis(what), name not in case.categories)
-        for name, cells in case.diagnostics.features.items()
+        over_exposure(rows, name, None, y, name not in case.categories) for name, rows in tables.items()
     ]
     caption = captions.join(
-        f"Actual and expected {what} in the held-out rows.", rival, captions.shading(case), ACTUAL
+        "The held-out rows are grouped by each feature's levels, or by bands of its values.",
+        "Each model shows how often it names the most frequent class. That need not match the actual share, "
+        "since a model names only the likeliest class of each row."
+        if case.family.has_classes
+        else "A model fits a group well if its point lies within the black bar.",
+        ACTUAL,
+        captions.shading(case),
+        _merged(cell for cells in features.values() for cell in cells),
     )
     return Figure("features", "Actual against expected, by feature", caption, panels)
 
@@ -153,28 +157,31 @@ def _features(case: TableCase) -> Figure:
 def _tariffs(case: TableCase) -> Figure | None:
     panels = []
     for model, cells in case.diagnostics.double_lift.items():
-        x = f"The bag's rate over that of {labels.model(model)}"
+        rows, name = _by_cell(cells, [CHOSEN_BAG, model]), labels.model(model)
+        y = shared([rows], case)
         panels += [
-            _by_cell(
-                cells, {model: "rival", CHOSEN_BAG: "bagged"}, "Double lift", x, Axis(captions.unit(case))
+            over_exposure(
+                rows, "Which is right where they differ", f"The bag's rate divided by {name}", y, True
             )
         ]
         moves = frame(("share", cell.label, Estimate(cell.share)) for cell in case.diagnostics.moves[model])
-        panels += [
-            stacks(
-                moves,
-                "How far rates would move",
-                f"Change from {labels.model(model)} to the bag",
-                Axis("Share of exposure", zero=True, format=".0%"),
-            )
-        ]
+        y = Axis(f"Share of {'exposure' if case.source.has_exposure else 'rows'}", zero=True, format="%")
+        panels += [stacks(moves, "How far rates would move", f"Change from {name} to the bag", y, 170)]
     caption = captions.join(
-        "In a double-lift chart, rows are sorted by how far the two models disagree. The one that stays "
-        "closer",
-        "to the actual values is right where they differ.",
+        "The first panel is called a double-lift chart. It groups the rows by how far the bag and your rates "
+        "disagree, and the one that stays closer to the actual values is the better guide there.",
         ACTUAL,
+        captions.shading(case),
+        _merged(cell for cells in case.diagnostics.moves.values() for cell in cells),
     )
-    return Figure("tariff", "The bag against the rates in the table", caption, panels) if panels else None
+    return Figure("tariff", "The bag against the rates that you gave", caption, panels) if panels else None
 
 
-MAKERS: list[Callable[[TableCase], Figure | None]] = [_periods, _calibration, _lift, _features, _tariffs]
+MAKERS: list[Callable[[TableCase], Figure | None]] = [
+    _periods,
+    _classes,
+    _calibration,
+    _lift,
+    _features,
+    _tariffs,
+]

@@ -47,7 +47,8 @@ class Figure(NamedTuple):
     def looks(self) -> list[Series]:
         """Of the series that are drawn."""
         present = {label for panel in self.panels for label in panel.rows.get_column("series", default=[])}
-        known = {series.label: series for series in (*SERIES.values(), *self.series)}
+        own = {series.label: series for series in self.series}
+        known = {series.label: series for series in SERIES.values() if series.label not in own} | own
         return [series for label, series in known.items() if label in present]
 
     def data(self) -> pl.DataFrame:

@@ -4,7 +4,7 @@ A panel's rows have `series`, `x`, `estimate` and `se`. A row without `x` is a l
 Bands and bars reach from `lower` to `upper` if the rows have those, and else ±2 standard errors.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -13,7 +13,7 @@ import polars as pl
 import polars.selectors as cs
 
 from bagstudy.measures.estimate import Estimate
-from bagstudy.report.charts.axes import Axis, named, scaled, spanning, with_ends, wrapped
+from bagstudy.report.charts.axes import Axis, named, scaled, with_ends, wrapped
 from bagstudy.report.charts.figure import Panel
 from bagstudy.report.charts.marks import (
     FILL,
@@ -28,6 +28,7 @@ from bagstudy.report.charts.marks import (
     with_tips,
 )
 from bagstudy.report.charts.style import INK, LETTER, SERIES
+from bagstudy.report.labels import LEFT_OVER
 
 HEIGHT = 200
 BESIDE = 70  # pixels that a vertical axis and the margins take from a panel's width
@@ -146,12 +147,12 @@ def lines(
 
 
 def over_exposure(rows: pl.DataFrame, title: str, x: str | None, y: Axis, ordered: bool) -> Panel:
-    """Values by level, above columns for their `exposure`. Lines join only ordered levels."""
+    """Values by level, above columns for their `exposure`. Lines join only ordered levels.
+
+    The axis `y` needs a domain, whose lowest quarter the columns take.
+    """
     rows = _prepared(rows, title)
-    low, high = y.domain or spanning(rows).domain or (0, 1)
-    if rows["estimate"].ge(0).all():
-        low = max(0, low - (high - low) / 4)
-    y, height = y._replace(domain=(low, high)), 170
+    (low, high), height = y.domain or (0, 1), 170
     top = low + (high - low) / 4 * pl.col("exposure") / pl.col("exposure").max()
     columns = rows.unique("x", maintain_order=True).select("x", estimate=top, bottom=pl.lit(low))
     more = {"rows": "Rows"} if "rows" in rows.columns else {}
@@ -166,9 +167,7 @@ def over_exposure(rows: pl.DataFrame, title: str, x: str | None, y: Axis, ordere
         layers = layer(columns, {"type": "bar", "color": "#e1e4e8"}, x=across, y=up, y2={"field": "bottom"})
         layers += layer(bars, {"type": "rule"} | shift, x=across, y=lower, y2={"field": "upper"}, **STROKE)
         if ordered:
-            joined = apart.filter(
-                pl.col("series") != SERIES["actual"].label, ~pl.col("x").is_in(["(missing)", "(other)"])
-            )
+            joined = apart.filter(pl.col("series") != SERIES["actual"].label, ~pl.col("x").is_in(LEFT_OVER))
             layers += layer(
                 joined.drop("tip"), {"type": "line", "strokeWidth": 1.4} | shift, x=across, y=up, **LINE
             )
@@ -179,10 +178,17 @@ def over_exposure(rows: pl.DataFrame, title: str, x: str | None, y: Axis, ordere
     return Panel(draw, rows, {"x": x or "Level or band", "estimate": y.title}, lined, _series(rows))
 
 
-def dots(rows: pl.DataFrame, title: str, value: Axis, names: str = "Name", ringed: Places = ()) -> Panel:
+def dots(
+    rows: pl.DataFrame,
+    title: str,
+    value: Axis,
+    names: str = "Name",
+    ringed: Places = (),
+    notes: Mapping[str, str] = {},
+) -> Panel:
     """A row of the panel for each `x`, with a dot and its interval for each series.
 
-    `names` says what the rows are.
+    `names` says what the rows are, and `notes` has words to write after their names.
     """
     rows = _prepared(rows, title)
     drawn = with_tips(with_ends(rows), Axis(None), value)
@@ -190,56 +196,51 @@ def dots(rows: pl.DataFrame, title: str, value: Axis, names: str = "Name", ringe
     places = marks["x"].cast(pl.String).unique(maintain_order=True).to_list()
     crowd, longest = len(marks) // max(1, len(places)), max(map(len, places), default=0) * LETTER
 
+    lane = 10 + 6 * crowd  # the height of a row's dots
+
     def draw(width: int) -> Any:
-        above = longest > 0.4 * width  # names too long for the margin stand above their dots
-        room, step = width - 30 - (0 if above else int(longest)), 12 + 9 * crowd
-        texts = [wrapped(place, room) or [""] if above else [place] for place in places]
-        tops = list(accumulate((14 * len(text) * above + step for text in texts), initial=0))
-        middles = [bottom - step / 2 for bottom in tops[1:]]
-        placed = marks.with_columns(
-            row=pl.col("x").cast(pl.String).replace_strict(places, middles, return_dtype=pl.Float64)
-            + pl.col("shift")
+        above = bool(notes) or longest > 0.4 * width  # what is too long for the margin stands above its dots
+        room = width - 30 - (0 if above else int(longest))
+        words = [f"{place}: {notes[place]}" if place in notes else place for place in places]
+        texts = [wrapped(text, room + 40) or [""] if above else [text] for text in words]
+        bottoms = list(accumulate(14 * len(text) * above + 6 + lane for text in texts))
+        lanes = pl.DataFrame({"x": places, "bottom": bottoms}, {"x": str, "bottom": float}).with_columns(
+            top=pl.col("bottom") - lane, row=pl.col("bottom") - lane / 2
         )
-        labels = pl.DataFrame(
-            [
-                (line, top + 10 + 14 * at if above else middle)
-                for text, top, middle in zip(texts, tops, middles, strict=False)
-                for at, line in enumerate(text)
-            ],
-            {"text": str, "row": float},
-            orient="row",
+        placed = (
+            marks.cast({"x": str})
+            .join(lanes, on="x", maintain_order="left")
+            .with_columns(pl.col("row") + pl.col("shift"))
         )
+        labels = [
+            (line, bottom - lane + 6 - 14 * (len(text) - at) if above else bottom - lane / 2)
+            for text, bottom in zip(texts, bottoms, strict=True)
+            for at, line in enumerate(text)
+        ]
         along, low = (scaled(alt.X, value, rows["estimate"], room, name) for name in ("estimate", "lower"))
-        down, span = field("row") | {"scale": None, "axis": None}, {"x": low, "x2": {"field": "upper"}}
-        guides = pl.DataFrame({"row": middles}, {"row": float})
-        layers = layer(guides, {"type": "rule", "stroke": "#e8eaed"}, y=down)
-        layers += layer(levels.filter(_HAS_ENDS).drop("tip"), _ZONE, **span, **FILL)
-        layers += layer(levels, _LEVEL, x=along, **LINE)
-        name = {"type": "text", "align": "left" if above else "right", "dx": 3 if above else -8}
-        if above:  # a white edge keeps the lines behind a name from crossing it
-            layers += layer(
-                labels,
-                name | {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round"},
-                x={"value": 0},
-                y=down,
-                text=field("text", "nominal"),
-            )
-        layers += layer(labels, name, x={"value": 0}, y=down, text=field("text", "nominal"))
-        layers += layer(
-            placed.filter(_HAS_ENDS).drop("tip"),
-            {"type": "rule", "strokeWidth": 1.6},
-            y=down,
-            **span,
-            **STROKE,
-        )
+        down, top = (field(name) | {"scale": None, "axis": None} for name in ("row", "top"))
+        span, through = {"x": low, "x2": {"field": "upper"}}, {"y": top, "y2": {"field": "bottom"}}
+        crossing = levels
+        if above:  # no line runs through the names
+            along["axis"]["grid"] = low["axis"]["grid"] = False
+            crossing = levels.join(lanes.drop("x"), how="cross", maintain_order="left_right")
+        layers = layer(lanes, {"type": "rect", "fill": INK, "fillOpacity": 0.045}, **through)
+        extent = through if above else {}
+        layers += layer(crossing.filter(_HAS_ENDS).drop("tip"), _ZONE, **span, **extent, **FILL)
+        layers += layer(crossing, _LEVEL, x=along, **extent, **(STROKE if above else LINE))
+        name = {"type": "text", "align": "left" if above else "right", "dx": 0 if above else -8}
+        written = pl.DataFrame(labels, {"text": str, "row": float}, orient="row")
+        layers += layer(written, name, x={"value": 0}, y=down, text=field("text", "nominal"))
+        bars = placed.filter(_HAS_ENDS).drop("tip")
+        layers += layer(bars, {"type": "rule", "strokeWidth": 1.6}, y=down, **span, **STROKE)
         layers += layer(placed, _POINT, x=along, y=down, **MARKER)
         layers += layer(_at(placed, ringed).drop("tip"), _RING, x=along, y=down)
-        return chart(layers, title, width, max(tops[-1], 24))
+        return chart(layers, title, width, max(bottoms, default=20) + 4)
 
     return Panel(draw, rows, {"x": names, "estimate": value.title}, _series(levels), _series(marks))
 
 
-def stacks(rows: pl.DataFrame, title: str, x: str, y: Axis) -> Panel:
+def stacks(rows: pl.DataFrame, title: str, x: str, y: Axis, height: int = HEIGHT) -> Panel:
     """Bars made of parts, the first series lowest."""
     rows = _prepared(rows, title)
     bars = with_tips(with_ends(rows), Axis(x), y).with_columns(
@@ -248,7 +249,7 @@ def stacks(rows: pl.DataFrame, title: str, x: str, y: Axis) -> Panel:
     bars = bars.select("series", "x", "tip", estimate="top", bottom=pl.col("top") - pl.col("estimate"))
 
     def draw(width: int) -> Any:
-        across, up = named(x, bars["x"], width - BESIDE), scaled(alt.Y, y, bars["estimate"], HEIGHT)
+        across, up = named(x, bars["x"], width - BESIDE), scaled(alt.Y, y, bars["estimate"], height)
         if rows["x"].dtype.is_numeric():
             across["axis"] |= {
                 "labelAngle": 0,
@@ -257,7 +258,7 @@ def stacks(rows: pl.DataFrame, title: str, x: str, y: Axis) -> Panel:
                 "labelBaseline": "top",
             }
         return chart(
-            layer(bars, {"type": "bar"}, x=across, y=up, y2={"field": "bottom"}, **FILL), title, width, HEIGHT
+            layer(bars, {"type": "bar"}, x=across, y=up, y2={"field": "bottom"}, **FILL), title, width, height
         )
 
     return Panel(draw, rows, {"x": x, "estimate": y.title})

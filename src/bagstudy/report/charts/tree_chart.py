@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from bagstudy.measures.case import TableCase
-from bagstudy.report import wording
+from bagstudy.report import labels, wording
 from bagstudy.report.charts import captions
 from bagstudy.report.charts.axes import wrapped
 from bagstudy.report.charts.figure import Figure, Panel
@@ -19,19 +19,21 @@ def tree_outline(case: TableCase) -> Figure | None:
     if (rows := case.outline) is None or len(rows) == 1:
         return None
     has_classes, ends = "class" in rows.columns, rows.filter(~pl.col("line").is_in(rows["parent"].implode()))
-    what = "most frequent class" if has_classes else captions.mean(case)
+    what, going_on = "Most frequent class" if has_classes else captions.mean(case), ends["goes_on"].sum()
+    value = "share of events" if case.event else f"average of {labels.target(case)}"
+    value += ", and darker dots have higher values."
     caption = captions.join(
-        "Each line is a group of rows, which the two lines under it split further.",
-        f"After its rule come the group's {what} and its size.",
-        "Darker dots have higher values." * (not has_classes),
-        "The tree was fitted to the " + "first fold's " * (case.replicates > 1) + "training rows.",
-        f"Only its top is shown: {ends['goes_on'].sum()} of these {len(ends)} branches "
-        f"{'splits' if ends['goes_on'].sum() == 1 else 'split'} again."
-        if ends["goes_on"].any()
-        else "This is the whole tree.",
+        "Each dot is a group of rows, and the two dots that branch from it split it in two.",
+        "The arrow points to the group's",
+        "most frequent class, with the share of its rows in that class." if has_classes else value,
+        "The tree was fitted to the " + "first of the sets of " * (case.replicates > 1) + "training rows.",
+        "This is the whole tree."
+        if not going_on
+        else f"Only its top is shown: {'all' if going_on == len(ends) else going_on} of the {len(ends)} "
+        f"last groups {'is' if going_on == 1 else 'are'} split again.",
     )
-    names = {"line": "Node", "parent": "Parent node", "depth": "Depth", "rule": "Rule", "class": "Class"}
-    names |= {"estimate": "Share in that class" if has_classes else wording.capitalised(what)}
+    names = {"line": "Group", "parent": "Part of group", "depth": "Depth", "rule": "Rule", "class": what}
+    names |= {"estimate": "Share in that class" if has_classes else what}
     panel = Panel(lambda width: _outline(rows, width), rows, names | {"goes_on": "Splits again"})
     return Figure("tree", "The first splits of the best single tree", caption, [panel])
 
@@ -48,7 +50,7 @@ def _outline(rows: pl.DataFrame, width: int) -> Any:
         branch = {"from_x": parent["x"], "from_y": parent["y"] + 6} if parent else {}
         shade = 0 if "class" in node else node["estimate"]
         nodes.append({"x": x, "y": y, "shade": shade} | branch)
-        room, value = width - x - 30, f"{value}, from {node['rows']:,} rows"
+        room, value = width - x - 30, f"{value} in {node['rows']:,} rows"
         lines = [f"{node['rule']}  →  {value}"]
         if len(lines[0]) * LETTER > room:
             lines = [*(wrapped(node["rule"], room) or []), *(wrapped(f"→  {value}", room) or [])]
