@@ -15,7 +15,7 @@ replicates: 60
 infinite_size: 20_000
 
 learners:
-  bag: {min_samples_split: 6}
+  plain: {min_samples_split: 6}
   forest: {min_samples_split: 6, max_features: 1/3}
 
 bagging:

@@ -8,7 +8,10 @@ from bagstudy.measures.models import CONSTANT, Model
 
 
 class Effect(NamedTuple):
-    """A bag's excess error against a single model's. Its interval allows for so many `comparisons`."""
+    """A bag's excess error against a single model's, or any model's against another's.
+
+    Its interval allows for so many `comparisons`.
+    """
 
     case: Case
     bag: Model
@@ -28,6 +31,11 @@ class Effect(NamedTuple):
     def against_constant(self) -> Change:
         """The bag's excess error against that of the constant model, which predicts its sample's mean."""
         return Change.between(self.errors[0], self.case.get(CONSTANT, "excess_error"), self.comparisons)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether bagging lowers the error, and still does not clearly beat the constant."""
+        return self.change.sign < 0 <= self.against_constant.sign
 
     @property
     def relative(self) -> Estimate:

@@ -1,5 +1,7 @@
 """Sentences about simulated studies and learners. Each is true whatever the results."""
 
+from collections.abc import Container
+
 from bagstudy.learners.comparators import ColumnRival
 from bagstudy.learners.learner import Learner
 from bagstudy.learners.named_estimator import NamedEstimator
@@ -11,26 +13,43 @@ from bagstudy.measures.models import Model
 from bagstudy.report import wording
 from bagstudy.tree_settings import Settings
 
-EFFECTS = {-1: "helps", 0: "no clear effect", 1: "harms"}
+
+def verdict(effect: Effect) -> str:
+    if effect.is_idle:
+        return (
+            "helps, but a constant does as well"
+            if not effect.against_constant.sign
+            else "helps, but a constant does better"
+        )
+    return {-1: "helps", 0: "no clear effect", 1: "harms"}[effect.change.sign]
 
 
 def tally(all_effects: list[Effect]) -> str:
-    words, total = [EFFECTS[effect.change.sign] for effect in all_effects], len(all_effects)
+    """A bag that does not clearly beat the constant model is never said to help without that."""
+    total, idle = len(all_effects), sum(effect.is_idle for effect in all_effects)
     if total == 1:
-        return {
-            "helps": "Bagging helps.",
-            "harms": "Bagging does harm.",
-            "no clear effect": "No clear gain from bagging.",
-        }[words[0]]
+        word = verdict(all_effects[0])
+        return {"harms": "Bagging does harm.", "no clear effect": "No clear gain from bagging."}.get(
+            word, f"Bagging {word}."
+        )
     helped = [-effect.relative.value for effect in all_effects if effect.change.sign < 0]
-    share = "every one" if len(helped) == total else len(helped) or "none"
-    text = f"Bagging clearly lowers the excess error in {share} of the {total} settings"
+    share = (
+        f"{len(helped) or 'none'} of the {total}"
+        if len(helped) < total
+        else "both"
+        if total == 2
+        else f"all {total}"
+    )
+    text = f"Bagging clearly lowers the excess error in {share} settings"
     if helped:
         text += ", by " + " to ".join(
             dict.fromkeys(wording.percent(end) for end in (min(helped), max(helped)))
         )
-    if harmed := words.count("harms"):
+    if harmed := sum(effect.change.sign > 0 for effect in all_effects):
         text += f", and clearly raises it in {harmed}"
+    if idle:
+        where = "Even so," if idle == len(helped) else f"But in {idle} of those where it helps,"
+        text += f". {where} the bag is not clearly better than a constant"
     return f"{text}."
 
 
@@ -46,19 +65,28 @@ def floored(cases: list[Case]) -> list[str]:
     return list(dict.fromkeys(model.learner or model.kind for model in found))
 
 
-def describe(learner: Learner) -> str:
-    """A learner's settings, other than the defaults."""
+def describe(learner: Learner, swept: Container[str] = ()) -> str:
+    """A learner's settings, other than the defaults and the swept ones."""
     if isinstance(learner, NamedEstimator):
-        return f"{learner.path}({', '.join(f'{name}={value!r}' for name, value in learner.params.items())})"
+        params = (f"{name}={value!r}" for name, value in learner.params.items() if name not in swept)
+        return f"{learner.path}({', '.join(params)})"
     assert isinstance(learner, Tree)
     if learner.settings.max_depth == 0:
         return "a tree without any split, and so a constant"
     limits = [
-        words.format(value)
+        _setting(key, value, words)
         for key, words in _SETTINGS.items()
-        if (value := getattr(learner.settings, key)) != getattr(Settings, key)
+        if (value := getattr(learner.settings, key)) != getattr(Settings, key) and key not in swept
     ]
-    return f"a tree with {wording.listed(limits)}" if limits else "an unpruned tree"
+    return f"a tree with {wording.listed(limits)}" if limits else "a tree" if swept else "an unpruned tree"
+
+
+def _setting(key: str, value: object, words: str) -> str:
+    if value == "cv":
+        return "pruning by cross-validation"
+    if key == "max_features" and isinstance(value, float):
+        return words.format("all" if value == 1 else wording.percent(value))
+    return words.format(value)
 
 
 _SETTINGS = {
@@ -66,7 +94,8 @@ _SETTINGS = {
     "max_leaf_nodes": "at most {:,} leaves",
     "min_samples_split": "no split of fewer than {:,} rows",
     "min_samples_leaf": "at least {:,} rows in a leaf",
-    "cp": "pruning at cp = {}",
+    "cp": "pruning at cp = {:g}",
+    "max_features": "a choice among {} of the features at each split",
     "shrink": "shrink = {:g}",
     "balance": "no balancing",
 }

@@ -9,11 +9,11 @@ from latex2mathml.converter import convert
 from markupsafe import Markup
 
 from bagstudy.home import HOME
-from bagstudy.measures import effects, models
+from bagstudy.measures import contests, effects, models
 from bagstudy.measures.answer import answer, gain
 from bagstudy.measures.case import Case, SimulatedCase, TableCase
 from bagstudy.measures.estimate import Change
-from bagstudy.report import advice, findings, labels, markup, picks, provenance, wording
+from bagstudy.report import advice, findings, labels, markup, picks, provenance, simulated_findings, wording
 from bagstudy.report.charts.drawn import Drawn
 from bagstudy.report.charts.names import figure_name
 from bagstudy.report.gains import Gains
@@ -99,6 +99,8 @@ def render(studies: list[Chapter], shared: list[Drawn], more: dict[str, Any]) ->
         "math": lambda latex: Markup(convert(latex)),
         "formula": _formula,
         "findings": findings,
+        "simulation": simulated_findings,
+        "contests": contests,
         "advice": advice,
         "wording": wording,
         "effects": effects,

@@ -20,7 +20,7 @@ class _AsTyped(GenerateJsonSchema):
 
     def function_before_schema(self, schema: Any) -> dict[str, Any]:
         inner = super().function_before_schema(schema)
-        if inner.get("type") in ("number", "integer"):
+        if {"type": "number"} in inner.get("anyOf", ()) or inner.get("type") in ("number", "integer"):
             return {"anyOf": [inner, _SPELT_NUMBER]}
         return {"anyOf": [inner, inner["items"]]} if inner.get("type") == "array" else inner
 

@@ -3,20 +3,29 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from bagstudy.measures import contests
 from bagstudy.measures.case import Case, SimulatedCase, TableCase
-from bagstudy.report.charts import error_charts, fit_charts, table_charts
+from bagstudy.report.charts import error_charts, fit_charts, sweep_charts, table_charts
 from bagstudy.report.charts.figure import Figure
 from bagstudy.report.charts.names import figure_name
+from bagstudy.study.sweeps import Swept
 
 MOST_PANELS = 12  # beyond these, a large study's results are in its tables only
+MOST_SWEEPS = 8
 MOST_DETAILED = 3
 
 
 def _simulated(study: str, cases: list[SimulatedCase]) -> Iterator[Figure]:
     first = cases[0]
-    yield error_charts.error_by_trees(study, cases, MOST_PANELS)
-    if len(first.learners) > 1:
-        yield error_charts.error_by_learner(study, cases[:MOST_PANELS])
+    binary = [case for case in cases if case.family.is_probability]
+    if binary:
+        yield sweep_charts.votes(study, binary[:MOST_PANELS])
+    sweeps = [*contests.of_scenarios(cases), *(each for case in cases for each in contests.of_learners(case))]
+    for number, sweep in enumerate(sweeps[:MOST_SWEEPS], start=1):
+        yield sweep_charts.along(figure_name(study, "sweep", number), sweep)
+    if len({id(case) for sweep in sweeps for case in sweep.cases.values()}) < len(cases):
+        yield sweep_charts.standings(study, cases[:MOST_PANELS])
+    yield error_charts.error_by_trees(study, cases, MOST_PANELS // 2)
     if len(first.bagging.resamples) > 1:
         pairs = [(case, learner) for case in cases for learner in case.learners]
         for case, learner in pairs[:MOST_PANELS]:
@@ -24,7 +33,9 @@ def _simulated(study: str, cases: list[SimulatedCase]) -> Iterator[Figure]:
     if first.bagging.matched and first.bagging.trees > 1:
         yield fit_charts.agreement(study, cases[:MOST_PANELS])
     yield fit_charts.explorer(study, first)
-    for case in cases[:MOST_DETAILED]:
+    # Of a sweep, only the first scenario is drawn in detail.
+    detailed = {(Swept.of(case.scenario).base, case.train_size): case for case in reversed(cases)}
+    for case in list(reversed(detailed.values()))[:MOST_DETAILED]:
         place = (case.scenario, case.train_size)
         yield error_charts.error_parts(figure_name(study, "errors", *place), case)
         yield fit_charts.pointwise(figure_name(study, "pointwise", *place), case)
