@@ -168,5 +168,5 @@ def votes(case: SimulatedCase) -> str:
 def _difference(estimate: Estimate) -> str:
     if not estimate.se > 0:
         return ""
-    lower, upper = (wording.points(end, estimate.se) for end in estimate.interval())
+    lower, upper = (wording.points(end, wording.places(estimate.se)) for end in estimate.interval())
     return f" (95% interval of the vote's error less the average's: {lower} to {upper} percentage points)"
