@@ -207,9 +207,21 @@ class Plan:
         }
         has_rivals = any(isinstance(learner, comparators.BuiltInRival) for learner in learners)
         rivals = [name for name in imports.imported_by(Path(comparators.__file__)) if ".rivals." in name]
-        steps = ["fit_steps", "summary_step", "draw_step", "render_step"]
-        fitting, *later = (f"{__package__}.{step}" for step in steps)
-        return [fitting, *rivals * has_rivals, *sorted(named), *later]
+        simulating = ["bagstudy.sources.populations.designed", "scipy.stats"]
+        simulates = any(study.source.has_truth for study in self.studies.values())
+        later = [
+            "pipeline.summary_step",
+            "pipeline.run_figures",
+            "report.charts.export",
+            "pipeline.render_step",
+        ]
+        return [
+            "bagstudy.pipeline.fit_steps",
+            *simulating * simulates,
+            *rivals * has_rivals,
+            *sorted(named),
+            *(f"bagstudy.{module}" for module in later),
+        ]
 
     def stamp(self, rule: str, study: str = layout.OVERVIEW) -> Path:
         return layout.STAMPS / f"{rule}-{keys.key(study)}" / self.keys[rule, study]
