@@ -71,14 +71,12 @@ def serve(perform: Callable[[str, str], int]) -> NoReturn:
     _end_with(int(parent))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for Snakemake and the jobs
     gc.disable()
-    listener, has_begun = socket.socket(fileno=int(descriptor)), False
+    listener = socket.socket(fileno=int(descriptor))
     while True:
-        is_free = not (has_begun and ahead)  # a run with nothing to do imports nothing
-        if select.select([listener], [], [], 0.1 * is_free)[0]:
+        if select.select([listener], [], [], 0 if ahead else 0.1)[0]:
             with listener.accept()[0] as client, suppress(OSError, EOFError):
                 _start(client, listener, perform)
-            has_begun = True
-        elif not is_free:
+        elif ahead:
             _import(ahead.pop(0))
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:

@@ -29,7 +29,8 @@ def supervised(workflow: Any, plan: Plan, is_local: bool) -> Iterator[None]:
             if is_locked:
                 lock.wait_for_jobs(plan.root)
             if is_local:
-                stack.enter_context(job_server.serving(plan.modules_ahead()))
+                ahead = [] if plan.report_is_current() else plan.modules_ahead()
+                stack.enter_context(job_server.serving(ahead))
             yield
     except StudyError as error:
         sys.exit(f"Error: {error}")

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
 TRUST = 3.0  # seconds of measured work that count for as much as the expectation
-COMPILING = 14.0  # seconds, where the machine code is not at hand
+COMPILING = 25.0  # seconds, where the machine code is not at hand
 LOADING = 2.5  # seconds within which it has been found otherwise
 
 
