@@ -1,5 +1,6 @@
 """The slides' theory, measured: what exact bagging does to the bias and variance of three statistics."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -59,9 +60,9 @@ class Theory(NamedTuple):
         return pl.DataFrame(rows, schema=columns, orient="row", infer_schema_length=None)
 
 
-def exponent(series: list[Estimate]) -> Estimate:
+def exponent(series: list[Estimate], sizes: Sequence[int] = SIZES) -> Estimate:
     """The least-squares slope of ln |effect| against ln n."""
-    centred = np.log(SIZES) - np.log(SIZES).mean()
+    centred = np.log(sizes) - np.log(sizes).mean()
     slopes = centred / (centred @ centred)
     return sum(
         (effect.log_abs() * float(slope) for effect, slope in zip(series, slopes, strict=True)), Estimate(0)

@@ -45,6 +45,13 @@ class Model(NamedTuple):
 TRUTH, CONSTANT, GLM = Model(None, "truth"), Model(None, "constant"), Model(None, "glm")
 # The single model and the bag that a study of a table picks.
 CHOSEN_SINGLE, CHOSEN_BAG = Model(None, "chosen_single"), Model(None, "chosen_bag")
+# Which of a member's measures is each measure of its endless bag.
+OF_ENDLESS_BAG = {
+    "variance": "between_variance",
+    "excess_error": "limit_excess_error",
+    "squared_bias": "squared_bias",
+    "squared_estimation_bias": "squared_estimation_bias",
+}
 
 Measures = dict[tuple[Model, str], Estimate]
 

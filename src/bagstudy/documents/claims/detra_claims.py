@@ -4,222 +4,188 @@ from collections.abc import Iterator
 
 from bagstudy.bagging import bag_sizes
 from bagstudy.documents.bootstrap import Bootstrap
-from bagstudy.documents.claims.comparing import above, case_name, nil, words
-from bagstudy.documents.claims.verdicts import Check, Comparison
-from bagstudy.learners.named_estimator import NamedEstimator
-from bagstudy.measures.case import SimulatedCase
+from bagstudy.documents.claims import best_tree
+from bagstudy.documents.claims.comparing import above, equal, small, words
+from bagstudy.documents.claims.verdicts import ERROR_MARGIN, Check, Comparison
+from bagstudy.documents.settings import Setting
 from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.models import Model
-from bagstudy.report.charts.names import figure_name
+from bagstudy.report import wording
 
 EVEN, ODD = 0, 1
 SHARE, SHARE_MARGIN = 0.632, 0.002
-OTHER_REPLICATES = "The two sides come from different replicates."
+OTHER_REPLICATES = "The two sides come from different training sets."
+SINGLE_ERROR, SINGLE_VARIANCE = "the single model's excess error", "the single tree's variance"
 
 
-def errors(study: str, case: SimulatedCase) -> Iterator[Check]:
+def errors(setting: Setting) -> Iterator[Check]:
     """What holds for any learner under either loss: D1, D2 and D9."""
-    single, name, figure = case.single(), case_name(study, case), figure_name(study, "errors")
-    excess = case.get(single, "excess_error")
-    optimism = excess - case.get(single, "training_error_vs_truth")
-    yield Check(
-        "D1",
-        name,
-        "direction",
-        [Comparison("generalization − training error", optimism, single=excess.value)],
-        figure,
+    case, single, name, figure = setting.case, setting.single, setting.name, setting.figure("errors")
+    exact, training, validation = (
+        case.get(single, measure)
+        for measure in ("excess_error", "training_error_vs_truth", "validation_error_vs_truth")
     )
-    gap = case.get(single, "validation_error_vs_truth") - excess
-    yield Check(
-        "D2",
-        name,
-        "equality",
-        [nil(case, "excess_error", gap, "validation − (residual + estimation)")],
-        figure,
+    optimism = above("the generalization error less the training error", exact, training, exact)
+    yield Check("D1", name, "direction", [optimism], figure, scale=SINGLE_ERROR)
+    right, wrong = (
+        equal(f"the {rows} error less the sum of residual and estimation error", value, exact, ERROR_MARGIN)
+        for rows, value in (("validation", validation), ("training", training))
     )
-    scales = {"excess_error": None} | (
-        {} if case.family.has_squared_loss else {"mean_squared_error": "squared error"}
-    )
-    for measure, loss in scales.items():
-        gains = [
-            Comparison(
-                f"{words(measure)}: member − bag of {trees}",
-                -case.get(case.bag(trees=trees), f"{measure}_vs_other_members"),
-                single=case.get(single, measure).value,
-            )
-            for trees in bag_sizes(case.bagging.trees)[1:-1] or [2]
-        ]
+    yield Check("D2", name, "equality", [right], figure, scale=SINGLE_ERROR, wrong=(wrong,))
+    losses = {"excess_error": case.family.loss_name}
+    losses |= {} if case.family.has_squared_loss else {"mean_squared_error": "squared error"}
+    for measure, loss in losses.items():
+        gains = _over_other_members(setting, measure, "excess error", case.get(single, measure))
         note = "The members are trees that are not in the bag."
-        yield Check("D9", case_name(study, case, loss), "direction", gains, figure_name(study, "trees"), note)
+        where = f"{name}, under {loss}"
+        yield Check("D9", where, "direction", gains, setting.figure("trees"), note, scale=SINGLE_ERROR)
+
+
+def _over_other_members(setting: Setting, measure: str, name: str, scale: Estimate) -> list[Comparison]:
+    return [
+        Comparison(
+            f"a member's {name} less that of a bag of {trees}",
+            -setting.get(setting.case.bag(trees=trees), f"{measure}_vs_other_members"),
+            scale=scale.value,
+        )
+        for trees in bag_sizes(setting.case.bagging.trees)[1:-1] or [2]
+    ]
 
 
 def share_held(bootstrap: Bootstrap) -> Iterator[Check]:
-    large = [
-        Comparison(f"share held − 0.632, n = {n:,}", share - SHARE, SHARE_MARGIN)
+    gaps = {
+        n: Comparison(f"the share held of {n:,} rows, less {SHARE}", share - SHARE, SHARE_MARGIN)
         for n, share in bootstrap.shares.items()
-        if n >= 1000
-    ]
-    yield Check("D4", "n from 1,000", "equality", large, "bootstrap-share")
+    }
+    large = [gap for n, gap in gaps.items() if n >= 1000]
+    wrong = (gaps[min(gaps)],)
+    yield Check("D4", "Samples of 1,000 rows or more", "equality", large, "bootstrap-share", wrong=wrong)
 
 
-def example(study: str, case: SimulatedCase) -> Iterator[Check]:
-    yield from errors(study, case)
-    yield from _bias(study, case)
-    yield from _variance(study, case)
-    single, name, figure = case.single(), case_name(study, case), figure_name(study, "trees")
-    yield Check(
-        "D10",
-        name,
-        "direction",
-        [above(case, "excess_error", case.member(), single, "member − single")],
-        figure,
-    )
+def example(setting: Setting) -> Iterator[Check]:
+    yield from errors(setting)
+    yield from _same_bias(setting)
+    yield from _variance(setting)
+    case, name, figure = setting.case, setting.name, setting.figure("trees")
+    single = case.get(setting.single, "excess_error")
+    member = case.get(setting.member, "excess_error")
+    worse = above("a member's excess error less the single tree's", member, single, single)
+    yield Check("D10", name, "direction", [worse], figure, scale=SINGLE_ERROR)
     gains = [
-        above(case, "excess_error", single, case.bag(trees=b), f"single − bag of {b}")
-        for b in bag_sizes(case.bagging.trees)[3:] or [4]
-    ]
-    yield Check("D11", name, "direction", gains, figure, _from_when(case, case.learner.name, [single]))
-    yield from _best_single(study, case)
-
-
-def _bias(study: str, case: SimulatedCase) -> Iterator[Check]:
-    name, figure = case_name(study, case, "squared scale"), figure_name(study, "errors")
-    gap = case.get(case.bag(), "squared_bias", EVEN) - case.get(case.member(), "first_tree_squared_bias", ODD)
-    yield Check(
-        "D5", name, "equality", [nil(case, "squared_bias", gap, "bag − one member")], figure, OTHER_REPLICATES
-    )
-    for measure, loss in (("squared_bias", "squared scale"), ("deviance_bias", None))[
-        : 1 + (not case.family.has_squared_loss)
-    ]:
-        more = above(case, measure, case.member(), case.single(), "member − single")
-        yield Check("D6", case_name(study, case, loss), "direction", [more], figure)
-
-
-def _variance(study: str, case: SimulatedCase) -> Iterator[Check]:
-    single, member, total = case.single(), case.member(), case.bagging.trees
-    name, figure = case_name(study, case, "squared scale"), figure_name(study, "variance")
-    independent = []
-    for trees in (5, 10, 20):
-        average = Model(case.learner.name, "independent", None, trees)
-        if trees == 5 or (average, "variance") in case.halves[ODD]:
-            variance = case.get(average, "variance", ODD) - case.get(single, "variance", EVEN) / trees
-            bias = case.get(average, "squared_bias", ODD) - case.get(single, "squared_bias", EVEN)
-            independent += [nil(case, "variance", variance, f"average of {trees} − single / {trees}")]
-            independent += [nil(case, "squared_bias", bias, f"average of {trees} − single")]
-    yield Check("D3", name, "equality", independent, figure, OTHER_REPLICATES)
-
-    rho, spread = case.get(member, "rho", EVEN), case.get(member, "variance", EVEN)
-    formula = [
-        nil(
-            case,
-            "variance",
-            case.get(case.bag(trees=b), "variance", ODD) - spread * (rho + (Estimate(1) - rho) / b),
-            f"bag of {b} − formula",
+        above(
+            f"the single tree's excess error less that of a bag of {trees}",
+            single,
+            case.get(case.bag(trees=trees), "excess_error"),
+            single,
         )
-        for b in sorted({min(5, total), min(10, total), total})
+        for trees in bag_sizes(case.bagging.trees)[3:] or [4]
     ]
-    yield Check("D7", f"{name}: the formula", "equality", formula, figure, OTHER_REPLICATES)
+    note = best_tree.from_when(setting, [setting.single])
+    yield Check("D11", name, "direction", gains, figure, note, scale=SINGLE_ERROR)
+    yield from best_tree.checks(setting)
+
+
+def member_bias(setting: Setting, figure: str, extension: bool) -> Iterator[Check]:
+    """D6. Without a signal no model has any bias, so there is nothing to compare."""
+    measures = ["squared_bias"]
+    measures += ["deviance_bias"] * (not extension and not setting.case.family.has_squared_loss)
+    for measure in measures * setting.case.has_signal:
+        member, single = (setting.get(model, measure) for model in (setting.member, setting.single))
+        more = above(f"a member's {words(measure)} less the single tree's", member, single, single)
+        name = setting.name + f": {words(measure)}" * (len(measures) > 1)
+        yield Check("D6", name, "direction", [more], figure, "", extension, "the single tree's bias")
+
+
+def _same_bias(first: Setting) -> Iterator[Check]:
+    """D3 and D5 hold for any learner. A bias can be measured to a tenth only where it is large."""
+
+    def weight(setting: Setting) -> float:
+        return (setting.get(setting.single, "squared_bias") / setting.get(setting.single, "variance")).value
+
+    setting = max((first._replace(learner=learner) for learner in first.case.learners), key=weight)
+    note, figure = OTHER_REPLICATES, first.figure("errors")
+    if setting.learner is not first.learner:
+        note += (
+            " This is the depth with the most bias. The squared bias of the note's own tree is only "
+            f"{wording.percent(weight(first))} of its variance, which is too little to measure so finely."
+        )
+
+    def check(claim: str, name: str, bias: Estimate, others: dict[str, Estimate]) -> Check:
+        gaps = [equal(f"the squared bias of {k} less that of {name}", v, bias) for k, v in others.items()]
+        wrong = (equal(f"0 less the squared bias of {name}", Estimate(0), bias),)
+        where, scale = setting.name + ": the bias" * (claim == "D3"), "the squared bias"
+        return Check(claim, where, "equality", gaps, figure, note, scale=scale, wrong=wrong)
+
+    averages = {
+        f"an average of {average.trees}": setting.get(average, "squared_bias", ODD)
+        for average in _independent(setting)
+    }
+    yield check("D3", "the single tree", setting.get(setting.single, "squared_bias", EVEN), averages)
+    member = {"one member": setting.get(setting.member, "first_tree_squared_bias", ODD)}
+    yield check("D5", "the bag", setting.get(setting.bag, "squared_bias", EVEN), member)
+
+
+def _independent(setting: Setting) -> list[Model]:
+    """Averages over the note's range of B, as far as the run has enough training sets."""
+    first, *more = (Model(setting.learner.name, "independent", None, trees) for trees in (2, 5, 10))
+    return [first, *(model for model in more if (model, "variance") in setting.case.halves[ODD])]
+
+
+def _variance(setting: Setting) -> Iterator[Check]:
+    case, name, figure = setting.case, setting.name, setting.figure("variance")
+    single, member, total = setting.single, setting.member, case.bagging.trees
+
+    def divided(what: str, model: Model) -> Comparison:
+        label = f"the variance of {what} of {model.trees}, less the single tree's divided by {model.trees}"
+        expected = case.get(single, "variance", EVEN) / (model.trees or 1)
+        return equal(label, case.get(model, "variance", ODD), expected)
+
+    def formula(trees: int, rho: Estimate, what: str) -> Comparison:
+        expected = case.get(member, "variance", EVEN) * (rho + (Estimate(1) - rho) / trees)
+        measured = case.get(case.bag(trees=trees), "variance", ODD)
+        return equal(f"the variance of a bag of {trees}, less {what}", measured, expected)
+
+    def identity(claim: str, part: str, gaps: list[Comparison], wrong: Comparison) -> Check:
+        check = Check(claim, f"{name}: {part}", "equality", gaps, figure, OTHER_REPLICATES)
+        return check._replace(scale="the variance by formula", wrong=(wrong,))
+
+    averages = [divided("an average", average) for average in _independent(setting)]
+    yield identity("D3", "the variance", averages, divided("a bag", case.bag(trees=min(2, total))))
+    rho, sizes = case.get(member, "rho", EVEN), sorted({min(5, total), min(10, total), total})
+    gaps = [formula(trees, rho, "the formula") for trees in sizes]
+    yield identity("D7", "the formula", gaps, formula(sizes[0], Estimate(0), "the formula with ρ = 0"))
+
+    variance = case.get(single, "variance")
     # With their common bias, a bag and a member differ in variance as they do in squared error.
     measure = "excess_error" if case.family.has_squared_loss else "mean_squared_error"
-    scale = case.get(single, "variance").value
-    bound = [
-        Comparison(
-            f"variance: member − bag of {b}",
-            -case.get(case.bag(trees=b), f"{measure}_vs_other_members"),
-            single=scale,
-        )
-        for b in bag_sizes(total)[1:-1] or [2]
-    ]
-    yield Check("D7", f"{name}: the bound", "direction", bound, figure)
-    yield Check("D8", name, "direction", [above(case, "variance", member, single, "member − single")], figure)
-    yield Check(
-        "D13",
-        name,
-        "direction",
-        [above(case, "variance", single, case.bag(), f"single − bag of {total}")],
-        figure,
+    bound = _over_other_members(setting, measure, "variance", variance)
+    yield Check("D7", f"{name}: the bound", "direction", bound, figure, scale=SINGLE_VARIANCE)
+    more = above(
+        "a member's variance less the single tree's", case.get(member, "variance"), variance, variance
     )
+    yield Check("D8", name, "direction", [more], figure, scale=SINGLE_VARIANCE)
+    label = f"the single tree's variance less that of a bag of {total}"
+    less = above(label, variance, case.get(setting.bag, "variance"), variance)
+    yield Check("D13", name, "direction", [less], figure, scale=SINGLE_VARIANCE)
 
 
-def _best_single(study: str, case: SimulatedCase) -> Iterator[Check]:
-    """The bag must beat every single tree, so that picking the best of them needs no allowance of its own."""
-    singles = [case.single(learner.name) for learner in case.learners]
-    best = min(singles, key=lambda single: case.get(single, "excess_error").value)
-    for learner in dict.fromkeys([case.learner.name, str(best.learner)]):
-        label = f"− bag of {case.bagging.trees}"
-        gains = [
-            above(case, "excess_error", single, case.bag(learner), f"single {single.learner} {label}")
-            for single in singles
-        ]
-        note = _from_when(case, learner, singles)
-        if learner == case.learner.name:
-            note = f"The single tree with the lowest error is {best.learner}. {note}"
-        yield Check(
-            "D12",
-            f"{case_name(study, case)}: the {learner} bag",
-            "direction",
-            gains,
-            figure_name(study, "learners"),
-            note,
+def unstable_learner(setting: Setting) -> Iterator[Check]:
+    """D14. That bagging leaves a line alone is our extension."""
+    single, figure = setting.get(setting.single, "excess_error"), setting.figure("learners")
+    if not setting.is_line:
+        bag = setting.get(setting.bag, "excess_error")
+        gain = above("the single model's excess error less the bag's", single, bag, single)
+        yield Check("D14", setting.name, "direction", [gain], figure, scale=SINGLE_ERROR)
+        return
+    # A finite bag adds resampling noise to any learner; the claim is about what averaging does.
+    right, wrong = (
+        small(
+            f"{what} excess error less the single model's",
+            setting.get(setting.member, measure) - single,
+            single,
+            ERROR_MARGIN,
         )
-
-
-def _from_when(case: SimulatedCase, learner: str, singles: list[Model]) -> str:
-    """From which B on the bag stays ahead of all these single trees."""
-    steps = bag_sizes(case.bagging.trees)
-    gains = {
-        b: [
-            case.get(s, "excess_error") - case.get(case.bag(learner, trees=b), "excess_error")
-            for s in singles
-        ]
-        for b in steps
-    }
-    ahead = [
-        b for b in steps if all(gain.value > 0 for later in steps if later >= b for gain in gains[later])
-    ]
-    clear = [
-        b
-        for b in steps
-        if all(gain.sign(len(steps)) > 0 for later in steps if later >= b for gain in gains[later])
-    ]
-    if not ahead:
-        return f"The {learner} bag is not ahead by B = {steps[-1]}."
-    if not clear:
-        return f"The {learner} bag is ahead from B = {ahead[0]}, but not clearly."
-    return f"The {learner} bag is ahead from B = {ahead[0]}" + (
-        ", and clearly so." if ahead == clear else f", and clearly from B = {clear[0]}."
+        for what, measure in (("the endless bag's", "limit_excess_error"), ("a member's", "excess_error"))
     )
-
-
-def learners(study: str, case: SimulatedCase) -> Iterator[Check]:
-    figure = figure_name(study, "learners")
-    gains = {}
-    for learner in case.learners:
-        single, bag, name = (
-            case.single(learner.name),
-            case.bag(learner.name),
-            f"{case_name(study, case)}: {learner.name}",
-        )
-        gains[learner.name] = Estimate(1) - case.get(bag, "excess_error_over_single")
-        if not (isinstance(learner, NamedEstimator) and learner.path.startswith("sklearn.linear_model.")):
-            yield Check(
-                "D14", name, "direction", [above(case, "excess_error", single, bag, "single − bag")], figure
-            )
-            continue
-        # A finite bag adds resampling noise to any learner; the claim is about what averaging does.
-        gap = case.get(case.member(learner.name), "limit_excess_error") - case.get(single, "excess_error")
-        yield Check(
-            "D14",
-            name,
-            "equality",
-            [nil(case, "excess_error", gap, "endless bag − single", learner=learner.name)],
-            figure,
-        )
-        if learner is not case.learner:
-            more = Comparison(
-                f"share of error removed: {case.learner.name} − {learner.name}",
-                gains[case.learner.name] - gains[learner.name],
-            )
-            yield Check(
-                "D14", f"{name} against {case.learner.name}", "direction", [more], figure, extension=True
-            )
+    note = "A straight line has little variance, so here the check is that bagging changes nothing."
+    yield Check("D14", setting.name, "equality", [right], figure, note, True, SINGLE_ERROR, wrong=(wrong,))

@@ -1,126 +1,116 @@
-"""All checks of a run, with their verdicts, as tables."""
+"""All checks of a run with their verdicts, claim by claim."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-import polars as pl
-
-from bagstudy.documents.bootstrap import Bootstrap
-from bagstudy.documents.claims import detra_claims, slides_claims, theory_claims, verdicts
+from bagstudy.documents.claims import verdicts
 from bagstudy.documents.claims.statements import STATEMENTS
 from bagstudy.documents.claims.verdicts import Check, ClaimVerdict, Comparison
-from bagstudy.documents.parts import documents_of
-from bagstudy.documents.theory import Theory
-from bagstudy.measures.case import SimulatedCase
 from bagstudy.report import wording
 
-Parts = dict[str, tuple[str, list[SimulatedCase]]]  # per part of the documents: its study's name and cases
+
+class Judged(NamedTuple):
+    check: Check
+    together: int  # how many intervals must hold together with this case's
+
+    @property
+    def name(self) -> str:
+        return ", ".join(filter(None, [self.check.case, self.check.reading]))
+
+    @property
+    def verdict(self) -> ClaimVerdict:
+        return verdicts.verdict(self.check, self.together)
+
+    @property
+    def decisive(self) -> Comparison:
+        return verdicts.decisive(self.check, self.together)
+
+    @property
+    def rejected(self) -> Comparison | None:
+        return verdicts.rejected(self.check, self.together)
+
+    def outcome(self, comparison: Comparison) -> ClaimVerdict:
+        return verdicts.outcome(self.check.kind, comparison, self.together)
+
+    def in_units(self, comparison: Comparison) -> tuple[float, ...]:
+        """The difference, the ends of its interval and the margin, as shares of the scale if it has one."""
+        difference, scale = comparison.difference, comparison.scale if self.check.scale else 1
+        values = difference.value, *difference.interval(self.together), comparison.margin
+        return tuple(value / scale if scale > 0 else math.nan for value in values)
+
+    @property
+    def note(self) -> str:
+        return " ".join(filter(None, [self._account(), self._closeness(), self.check.note]))
+
+    def _account(self) -> str:
+        """Where a claim fails or stays open, and what the evidence says about why."""
+        if self.verdict == "reproduced":
+            return ""
+        if math.isnan(self.decisive.difference.se):
+            return "This run is too small to measure it."
+        if self.outcome(self.decisive) == "reproduced":
+            return "The check did not reject its deliberately wrong pair, so it shows nothing."
+        tally, total = Counter(map(self.outcome, self.check.comparisons)), len(self.check.comparisons)
+        if self.verdict == "inconclusive":
+            return f"The interval {'crosses the margin' if self.check.kind == 'equality' else 'holds zero'}."
+        failures = f"It fails in {tally['contradicted']} of {total} comparisons." if total > 1 else ""
+        return f"{failures} {self.decisive.reason}".strip()
+
+    def _closeness(self) -> str:
+        """Equal within a margin is not the same as identical."""
+        if self.check.kind != "equality" or not self.check.scale or self.verdict == "contradicted":
+            return ""
+        gaps = [self.in_units(c)[0] for c in self.check.comparisons if c.difference.sign(self.together)]
+        if not gaps:
+            return ""
+        return f"The two are close but measurably different, by up to {wording.percent(max(map(abs, gaps)))}."
 
 
-class Ledger(NamedTuple):
-    claims: pl.DataFrame  # a row per claim and case
-    comparisons: pl.DataFrame  # all that those rows rest on
+class Claim(NamedTuple):
+    id: str
+    statement: str
+    source: str
+    cases: list[Judged]
 
+    @property
+    def own(self) -> list[Judged]:
+        """The cases that its authors meant. Our extensions do not enter its verdict."""
+        return [case for case in self.cases if not case.check.extension]
 
-def checks(parts: Parts, effects: Theory, bootstrap: Bootstrap) -> Iterator[Check]:
-    for part, (study, cases) in parts.items():
-        if part == "detra_example":
-            yield from detra_claims.example(study, cases[0])
-            yield from detra_claims.share_held(bootstrap)
-        elif part == "learner_comparison":
-            yield from detra_claims.learners(study, cases[0])
-        elif part == "illustration":
-            yield from detra_claims.errors(study, cases[0])
-            yield from slides_claims.illustration(study, cases[0])
-        for case in cases:
-            if part == "stumps":
-                yield from slides_claims.stumps(study, case)
-            elif part == "friedman_hall":
-                yield from slides_claims.friedman_hall(
-                    study, case, case.train_size == max(c.train_size for c in cases)
-                )
-    experiments = [parts[part] for part in ("stumps", "friedman_hall") if part in parts]
-    yield from slides_claims.larger_resamples(
-        [(study, case) for study, cases in experiments for case in cases]
-    )
-    if "slides" in documents_of(parts):
-        yield from theory_claims.checks(effects)
+    @property
+    def extensions(self) -> list[Judged]:
+        return [case for case in self.cases if case.check.extension]
 
+    @property
+    def readings(self) -> dict[str, list[Judged]]:
+        names = dict.fromkeys(case.check.reading for case in self.own)
+        return {name: [case for case in self.own if case.check.reading == name] for name in names}
 
-def ledger(all_checks: list[Check]) -> Ledger:
-    made = sorted(
-        (check for check in all_checks if check.comparisons), key=lambda c: list(STATEMENTS).index(c.id)
-    )
-    counts = Counter(check.id for check in made for _ in check.comparisons)
-    claims, comparisons = [], []
-    for check in made:
-        count = counts[check.id]
-        verdict, decisive = verdicts.verdict(check, count), verdicts.decisive(check, count)
-        row = (check.id, check.case, verdict, *_numbers(decisive, count))
-        note = " ".join(filter(None, [_account(check, count, verdict, decisive), check.note]))
-        claims.append(
-            (
-                *row,
-                check.kind,
-                len(check.comparisons),
-                check.extension,
-                *STATEMENTS[check.id],
-                check.figure,
-                note,
-            )
+    @property
+    def verdict(self) -> ClaimVerdict:
+        return overall(self.own)
+
+    @property
+    def needs_reason(self) -> bool:
+        """Whether a measured case fails or stays open, which a figure then explains."""
+        return any(
+            case.verdict != "reproduced" and math.isfinite(sum(case.in_units(case.decisive)[:3]))
+            for case in self.cases
         )
-        comparisons += [
-            (check.id, check.case, verdicts.outcome(check.kind, c, count), *_numbers(c, count))
-            for c in check.comparisons
-        ]
-    columns = {"id": str, "case": str, "verdict": str, "estimate": float, "se": float}
-    columns |= {"lower": float, "upper": float, "margin": float, "comparison": str}
-    more = {
-        "kind": str,
-        "comparisons": int,
-        "extension": bool,
-        "claim": str,
-        "source": str,
-        "figure": str,
-        "note": str,
-    }
-    return Ledger(
-        pl.DataFrame(claims, columns | more, orient="row"), pl.DataFrame(comparisons, columns, orient="row")
+
+
+def overall(cases: list[Judged]) -> ClaimVerdict:
+    return verdicts.combined("direction", [case.verdict for case in cases])
+
+
+def ledger(checks: Iterable[Check]) -> dict[str, Claim]:
+    """Extensions are counted apart, so that adding one never changes a verdict on a document."""
+    made = sorted((check for check in checks if check.comparisons), key=lambda check: check.extension)
+    counts = Counter((check.id, check.extension) for check in made for _ in check.comparisons)
+    claims = (
+        Claim(id_, *said, [Judged(check, counts[id_, check.extension]) for check in made if check.id == id_])
+        for id_, said in STATEMENTS.items()
     )
-
-
-def _numbers(comparison: Comparison, count: int) -> tuple[float, float, float, float, float, str]:
-    difference = comparison.difference
-    return difference.value, difference.se, *difference.interval(count), comparison.margin, comparison.label
-
-
-def _account(check: Check, count: int, verdict: ClaimVerdict, worst: Comparison) -> str:
-    """Where a claim fails or stays open, by how much, and what the evidence says about why."""
-    if verdict == "reproduced":
-        return ""
-    if math.isnan(worst.difference.se):
-        return "This run is too small to measure it."
-    tally = Counter(verdicts.outcome(check.kind, comparison, count) for comparison in check.comparisons)
-    total = len(check.comparisons)
-    if verdict == "inconclusive":
-        room = "crosses the margin" if check.kind == "equality" else "holds zero"
-        return (
-            f"The interval {room}."
-            if total == 1
-            else f"The interval {room} in {tally[verdict]} of {total} comparisons."
-        )
-    text = (
-        "It fails"
-        if total == 1
-        else (
-            f"It fails in {tally[verdict]} of {total} comparisons and holds in {tally['reproduced']}; the "
-            "one shown fails"
-        )
-    )
-    if worst.single > 0:
-        text += (
-            f" by {wording.percent(abs(worst.difference.value) / worst.single)} of the single model's value"
-        )
-    return f"{text}: {worst.reason}." if worst.reason else f"{text}."
+    return {claim.id: claim for claim in claims if claim.cases}

@@ -1,186 +1,106 @@
-"""The checks of the slides' claims about trees."""
+"""The checks of the slides' claims about what bagging and the resample size do to trees."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from bagstudy.bagging import Resample
-from bagstudy.documents.claims.comparing import above, case_name, nil
+from bagstudy.documents.claims import two_ways
+from bagstudy.documents.claims.comparing import above, words
+from bagstudy.documents.claims.curves import ENDLESS, readings, series, trend, variance_gap
 from bagstudy.documents.claims.verdicts import Check, Comparison, decisive
-from bagstudy.measures.case import SimulatedCase
+from bagstudy.documents.settings import Setting
 from bagstudy.measures.estimate import Estimate
-from bagstudy.report import wording
-from bagstudy.report.charts.names import figure_name
+from bagstudy.report.resample_sizes import size, size_and_way, way
 
 
-def illustration(study: str, case: SimulatedCase) -> Iterator[Check]:
-    lower = [
-        above(case, measure, case.single(), case.bag(), "single − bag")
-        for measure in ("squared_bias", "variance")
-    ]
-    yield Check("S1", case_name(study, case), "direction", lower, figure_name(study, "pointwise"))
+def illustration(setting: Setting) -> Iterator[Check]:
+    lower = []
+    for measure in ("squared_bias", "variance"):
+        single, bag = (setting.get(model, measure) for model in (setting.single, setting.bag))
+        lower.append(above(f"the single stump's {words(measure)} less the bag's", single, bag, single))
+    figure = setting.figure("pointwise")
+    yield Check("S1", setting.name, "direction", lower, figure, scale="the single stump's value")
 
 
-def stumps(study: str, case: SimulatedCase) -> Iterator[Check]:
-    yield from _both_experiments(study, case, ("variance", "squared_estimation_bias"))
-    name = case_name(study, case)
-    distances = [
-        nil(
-            case,
-            "distance",
-            case.get(case.bag(resample=resample), "limit_distance_to_matched"),
-            f"between the endless bags at {_g(resample)}",
-        )
-        for _, resample in case.bagging.matched
-    ]
-    note = "The mean squared distance between the two bags of one sample, less the noise of a finite bag."
-    yield Check("S6", name, "equality", distances, figure_name(study, "agreement"), note)
-    falls = [
-        above(
-            case, "variance", case.bag(resample=large), case.bag(resample=small), f"{large} − {small}"
-        )._replace(reason=_variance_gap(case, small, large), step=step)
-        for large, small, step in _trend(case)
-    ]
-    yield Check("S9", name, "direction", falls, _figure(study, case))
+def stumps(setting: Setting) -> Iterator[Check]:
+    yield from _both_experiments(setting, ("variance", "squared_estimation_bias"))
+    yield two_ways.on_each_sample(setting)
 
 
-def friedman_hall(study: str, case: SimulatedCase, largest: bool) -> Iterator[Check]:
+def friedman_hall(setting: Setting, largest: bool) -> Iterator[Check]:
     yield from _both_experiments(
-        study, case, ("variance", "squared_estimation_bias", "squared_bias", "excess_error")
+        setting, ("variance", "squared_estimation_bias", "squared_bias", "excess_error")
     )
-    name, figure = case_name(study, case), _figure(study, case)
+    case, figure = setting.case, setting.figure("resamples")
+    single = case.get(setting.single, "variance")
     lower = [
-        above(case, "variance", case.single(), case.bag(resample=resample), f"single − bag at {resample}")
+        above(
+            f"the single tree's variance less the bag's at {size_and_way(resample)}",
+            single,
+            _of_bag(setting, resample, "variance"),
+            single,
+        )
         for resample in case.bagging.resamples
     ]
-    yield Check("S10", name, "direction", lower, figure)
+    yield Check("S10", setting.name, "direction", lower, figure, scale="the single tree's variance")
     if largest and not case.has_signal:
-        rises = [
-            above(
-                case,
-                "excess_error",
-                case.bag(resample=resamples[-1]),
-                case.bag(resample=usual),
-                f"{resamples[-1]} − {usual}",
-            )
-            for resamples, usual in _series(case)
-            if usual != resamples[-1]
-        ]
-        lowest = min(
-            case.bagging.resamples,
-            key=lambda resample: case.get(case.bag(resample=resample), "excess_error").value,
-        )
-        yield Check("S11", name, "direction", rises, figure, f"The lowest error measured is at {_g(lowest)}.")
+        for reading, value in readings(case, "excess_error").items():
+            rises = [
+                above(_between("error", each[-1], usual), value[each[-1]], value[usual], value[usual])
+                for each, usual in series(case)
+                if usual != each[-1]
+            ]
+            note = f"The lowest error measured is at {size(min(value, key=lambda r: value[r].value))}."
+            check = Check("S11", setting.name, "direction", rises, figure, note)
+            yield check._replace(scale="the error at α = 0.5", reading=reading)
 
 
-def larger_resamples(cases: list[tuple[str, SimulatedCase]]) -> Iterator[Check]:
-    gains, figures = [], []
-    for study, case in cases:
-        where = f"({study}, {case.scenario}, n = {case.train_size:,})"
-        for resamples, usual in _series(case):
+def larger_resamples(settings: list[Setting]) -> Iterator[Check]:
+    gains, figures = [], {}
+    for setting in settings:
+        for resamples, usual in series(setting.case):
+            error = _of_bag(setting, usual, "excess_error")
             for resample in resamples[: resamples.index(usual)]:
-                gains.append(
-                    above(
-                        case,
-                        "excess_error",
-                        case.bag(resample=usual),
-                        case.bag(resample=resample),
-                        f"{usual} − {resample} {where}",
-                    )
-                )
-                figures.append(_figure(study, case))
-    check = Check("S7", "any scenario", "sometimes", gains, "")
+                label = f"{_between('error', usual, resample)} ({setting.name})"
+                gains.append(above(label, error, _of_bag(setting, resample, "excess_error"), error))
+                figures[label] = setting.figure("resamples")
+    check = Check("S7", "Any setting", "sometimes", gains, "", scale="the error at α = 0.5")
     if gains:
-        yield check._replace(
-            figure=figures[[gain.label for gain in gains].index(decisive(check, len(gains)).label)]
-        )
+        yield check._replace(figure=figures[decisive(check, len(gains)).label])
 
 
-def _both_experiments(study: str, case: SimulatedCase, measures: tuple[str, ...]) -> Iterator[Check]:
-    name, figure = case_name(study, case), _figure(study, case)
-    gaps = [
-        nil(
-            case,
-            measure,
-            case.get(case.bag(resample=without), measure) - case.get(case.bag(resample=replacing), measure),
-            f"without − with replacement at {_g(without)}",
-            _variance_gap(case, without, replacing) if measure == "variance" else "",
-        )
-        for replacing, without in case.bagging.matched
-        for measure in measures
-    ]
-    yield Check("S5", name, "equality", gaps, figure, _largest_gap(case))
+def _both_experiments(setting: Setting, measures: tuple[str, ...]) -> Iterator[Check]:
+    case, figure = setting.case, setting.figure("resamples")
+    yield two_ways.on_average(setting, measures)
     if case.has_signal:
-        yield Check("S8", name, "direction", list(_estimation_bias(case)), figure)
-
-
-def _largest_gap(case: SimulatedCase) -> str:
-    """The margin is a share of the single model's variance; this is the gap as a share of the bags' own."""
-    pairs = [
-        [case.get(case.bag(resample=resample), "variance") for resample in pair]
-        for pair in case.bagging.matched
-    ]
-    shares = [abs((without / replacing).value - 1) for replacing, without in pairs]
-    return (
-        f"The measured variances of matched bags differ by up to {wording.percent(max(shares, default=0))}."
-    )
-
-
-def _estimation_bias(case: SimulatedCase) -> Iterator[Comparison]:
-    measure = "squared_estimation_bias"
-    for resamples, usual in _series(case):
-        for resample in resamples:
-            raised = above(
-                case, measure, case.bag(resample=resample), case.single(), f"bag at {resample} − single"
+        rises = list(_estimation_bias(setting))
+        yield Check("S8", setting.name, "direction", rises, figure, scale="the bag's squared estimation bias")
+    for reading, value in readings(case, "variance").items():
+        falls = [
+            above(_between("variance", large, small), value[large], value[small], value[large])._replace(
+                reason="" if reading == ENDLESS else variance_gap(case, small, large), step=step, at=(small,)
             )
+            for large, small, step in trend(case)
+        ]
+        scale = "the variance with the larger resamples"
+        yield Check("S9", setting.name, "direction", falls, figure, scale=scale, reading=reading)
+
+
+def _estimation_bias(setting: Setting) -> Iterator[Comparison]:
+    case, measure = setting.case, "squared_estimation_bias"
+    bias = {resample: _of_bag(setting, resample, measure) for resample in case.bagging.resamples}
+    for resamples, usual in series(case):
+        for resample in resamples:
+            label = f"the bag's {words(measure)} at {size_and_way(resample)}, less the single tree's"
+            raised = above(label, bias[resample], case.get(setting.single, measure), bias[resample])
             yield raised._replace(step=resample != usual)
-    for large, small, step in _trend(case):
-        yield above(
-            case, measure, case.bag(resample=small), case.bag(resample=large), f"{small} − {large}"
-        )._replace(step=step)
+    for large, small, step in trend(case):
+        more = above(_between(words(measure), small, large), bias[small], bias[large], bias[small])
+        yield more._replace(step=step)
 
 
-def _figure(study: str, case: SimulatedCase) -> str:
-    return figure_name(study, "resamples", case.scenario, case.train_size)
+def _of_bag(setting: Setting, resample: Resample, measure: str) -> Estimate:
+    return setting.get(setting.case.bag(resample=resample), measure)
 
 
-def _g(resample: Resample) -> str:
-    return f"g = {resample.g:.3g}"
-
-
-def _series(case: SimulatedCase) -> Iterator[tuple[list[Resample], Resample]]:
-    """With replacement and then without: the resamples from large to small, and the one nearest to g = 1."""
-    for replace in (True, False):
-        if resamples := sorted(
-            (resample for resample in case.bagging.resamples if resample.replace == replace),
-            key=lambda resample: resample.g,
-        ):
-            yield resamples, min(resamples, key=lambda resample: abs(resample.g - 1))
-
-
-def _trend(case: SimulatedCase) -> Iterator[tuple[Resample, Resample, bool]]:
-    """A larger and a smaller resample: the two ends of each series, and then each step between."""
-    for resamples, _ in _series(case):
-        if len(resamples) > 1:
-            yield resamples[0], resamples[-1], False
-        if len(resamples) > 2:
-            yield from ((large, small, True) for large, small in pairwise(resamples))
-
-
-def _variance_gap(case: SimulatedCase, one: Resample, other: Resample) -> str:
-    """Whether two bags differ in variance because they are finite, or would with any number of trees."""
-
-    def gap(measure: str) -> Estimate:
-        return case.get(case.member(resample=one), measure) - case.get(case.member(resample=other), measure)
-
-    lasting, passing = gap("between_variance"), gap("within_variance") / case.bagging.trees
-    whole = (lasting + passing).value
-    if abs(passing.value) > abs(lasting.value):
-        part, cause = (
-            passing,
-            f"is the noise of averaging only {case.bagging.trees} trees, which more trees would remove",
-        )
-    else:
-        part, cause = lasting, "lies between training sets, so more trees would not close it"
-    return (
-        f"{wording.percent(part.value / whole) if abs(part.value) < abs(whole) else 'all'} of the gap {cause}"
-    )
+def _between(what: str, one: Resample, other: Resample) -> str:
+    return f"the {what} at {size(one)} less that at {size(other)}, {way(one)}"

@@ -1,21 +1,27 @@
 """Each claim in our words, with its authors' hedges, and where they make it."""
 
 STATEMENTS = {
-    "D1": ("The training-sample estimate of the error is typically too optimistic.", "Detra 2.2.1"),
+    "D1": ("The error on the training rows is typically too optimistic.", "Detra 2.2.1"),
     "D2": (
-        "Generalization error is residual error plus estimation error, under both losses.",
+        "A model's error on new rows is the true model's error plus an estimation error.",
         "Detra (2.14), (2.16)",
     ),
     "D3": (
-        "Averaging trees from B independent training sets keeps the bias and divides the variance by B.",
+        "Averaging trees from independent training sets keeps the bias and divides the variance by their number.",
         "Detra (3.4), (3.5)",
     ),
     "D4": ("A large bootstrap sample holds about 63.2% of the rows.", "Detra (3.6), Table 3.1"),
     "D5": ("A bag has the bias of its members.", "Detra (3.8)"),
     "D6": ("A member typically has more bias than the single tree.", "Detra 3.3.1"),
-    "D7": ("A bag's variance is ρσ² + (1 − ρ)σ²/B, at most a member's.", "Detra (3.11), (3.19)"),
+    "D7": (
+        "A bag's variance follows from its members' variance and correlation, and is at most a member's.",
+        "Detra (3.11), (3.19)",
+    ),
     "D8": ("A member has more variance than the single tree.", "Detra (3.20)"),
-    "D9": ("From two trees on, a bag beats a member, under both losses.", "Detra (3.25), (3.33)"),
+    "D9": (
+        "From two trees on, a bag beats a member, under squared error and Poisson deviance.",
+        "Detra (3.25), (3.33)",
+    ),
     "D10": ("The single tree beats a member.", "Detra 3.3.3, chapter 4"),
     "D11": (
         "In the example, from four trees on the bag beats the single tree of its depth.",
@@ -27,19 +33,21 @@ STATEMENTS = {
     ),
     "D13": ("A bag generally has less variance than the single tree.", "Detra (3.21)"),
     "D14": (
-        "Bagging typically works well for procedures of high variance: it helps a tree, and leaves a line "
-        "alone.",
+        "Bagging typically works well for procedures of high variance, such as trees.",
         "Detra chapter 4",
     ),
     "S1": ("In the illustration, bagging lowers both bias and variance.", "Slides, illustration"),
     "S2": (
-        "Bagging changes squared bias and variance at order 1/n². The slides mark this “??”.",
+        "Bagging changes a statistic's squared bias and variance at order 1/n². The authors mark this as doubtful.",
         "Slides, result 1",
     ),
-    "S3": ("Bagging raises a functional's squared bias, more so for smaller resamples.", "Slides, result 2"),
-    "S4": ("Variance can go either way, depending on the kernels.", "Slides, result 3"),
+    "S3": ("Bagging raises a statistic's squared bias, more so for smaller resamples.", "Slides, result 2"),
+    "S4": (
+        "Bagging can lower or raise a statistic's variance, depending on the statistic.",
+        "Slides, result 3",
+    ),
     "S5": (
-        "Fractions α without replacement and α/(1 − α) with have the same effect.",
+        "Drawing a share α of the rows without replacement has the same effect as α/(1 − α) with.",
         "Slides, result 4 and conclusions",
     ),
     "S6": (
@@ -52,7 +60,7 @@ STATEMENTS = {
         "Slides, comment on bias and conclusions",
     ),
     "S9": (
-        "Smaller resamples give smaller variance. The slides offer this as a heuristic, marked “??”.",
+        "Smaller resamples give smaller variance. The authors offer this only as a rule of thumb.",
         "Slides, generalizations",
     ),
     "S10": ("In the examples, bagging always lowered variance.", "Slides, second conclusion"),

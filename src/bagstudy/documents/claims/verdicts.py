@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple
 
 from bagstudy.measures.estimate import Estimate
 
-MARGIN = 0.05  # two quantities of trees are equal within this share of the single model's value
+# Two quantities are equal within these shares of their own size.
+ERROR_MARGIN = 0.05  # a model's excess error, measured in two ways or with and without bagging
+MARGIN = 0.10  # anything else about trees
 
 Kind = Literal["direction", "equality", "sometimes"]
 ClaimVerdict = Literal["reproduced", "contradicted", "inconclusive"]
@@ -17,9 +19,10 @@ class Comparison(NamedTuple):
     label: str
     difference: Estimate
     margin: float = math.nan  # for equality
-    single: float = math.nan  # the single model's value, for a sense of scale
+    scale: float = math.nan  # the quantity of which readers get the difference as a share
     reason: str = ""  # what the evidence says about a failure here
-    step: bool = False  # one step along a trend: it can sink the claim, but need not be clear on its own
+    step: bool = False  # one step along a curve: it can sink the claim, but need not be clear on its own
+    at: tuple[object, ...] = ()  # the resamples that it compares, for figures to mark
 
 
 class Check(NamedTuple):
@@ -32,6 +35,9 @@ class Check(NamedTuple):
     figure: str
     note: str = ""
     extension: bool = False  # a case of our own, beyond what the document asserts
+    scale: str = ""  # what its comparisons' scales are, in words
+    reading: str = ""  # for a claim that is judged in more than one way
+    wrong: tuple[Comparison, ...] = ()  # for equality: the same comparison of a deliberately wrong pair
 
 
 def outcome(kind: Kind, comparison: Comparison, count: int) -> ClaimVerdict:
@@ -53,7 +59,19 @@ def combined(kind: Kind, outcomes: list[ClaimVerdict]) -> ClaimVerdict:
     return every if set(outcomes) == {every} else "inconclusive"  # type: ignore[return-value]
 
 
+def rejected(check: Check, count: int) -> Comparison | None:
+    """What shows that this check of equality can fail."""
+    return next((c for c in check.wrong if outcome("equality", c, count) == "contradicted"), None)
+
+
 def verdict(check: Check, count: int) -> ClaimVerdict:
+    """A check of equality that would pass a wrong pair has shown nothing."""
+    found = _as_measured(check, count)
+    is_toothless = check.kind == "equality" and not rejected(check, count)
+    return "inconclusive" if found == "reproduced" and is_toothless else found
+
+
+def _as_measured(check: Check, count: int) -> ClaimVerdict:
     return combined(check.kind, [found for _, found in _weighed(check, count)])
 
 
@@ -68,10 +86,10 @@ def decisive(check: Check, count: int) -> Comparison:
     def support(comparison: Comparison) -> float:
         value, se = comparison.difference.value, comparison.difference.se
         if check.kind == "equality":
-            return -abs(value) / (comparison.margin or math.nan)
+            return -max(map(abs, comparison.difference.interval(count))) / (comparison.margin or math.nan)
         return value / se if se else math.copysign(math.inf, value)
 
-    overall = verdict(check, count)
+    overall = _as_measured(check, count)
     deciding = [c for c, found in _weighed(check, count) if found == overall]
     ranked = [comparison for comparison in deciding if not math.isnan(support(comparison))] or deciding
     return (max if check.kind == "sometimes" else min)(ranked, key=support)
