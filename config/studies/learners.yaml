@@ -11,13 +11,12 @@ scenarios:
 
 train_sizes: [200]
 infinite_size: 500_000 # these estimators are quick enough for the trees' default
-replicates: 200
+replicates: 4000 # scikit-learn's estimators are slower, and get fewer
 
 learners:
   cart: {max_depth: 4}
-  sklearn_cart: {estimator: sklearn.tree.DecisionTreeRegressor, params: {max_depth: 4}}
-  # Showing that bagging changes nothing takes more replicates than showing a large gain.
-  line: {estimator: sklearn.linear_model.LinearRegression, replicates: 2000}
+  sklearn_cart: {estimator: sklearn.tree.DecisionTreeRegressor, params: {max_depth: 4}, replicates: 200}
+  line: {estimator: sklearn.linear_model.LinearRegression, replicates: 1000}
 
 bagging:
   trees: 20

@@ -20,7 +20,7 @@ replicates: 1000 # our choice
 # and the shrinkage, which are rpart's defaults. The note's trees are unpruned, hence cp 0, and like
 # rpart's they are not balanced.
 learners:
-  depth5: {max_depth: 5, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}
+  depth5: {max_depth: 5, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false, replicates: 2000}
   depth2: {max_depth: 2, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}
   depth3: {max_depth: 3, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}
   depth4: {max_depth: 4, min_samples_split: 20, min_samples_leaf: 7, shrink: 1, cp: 0, balance: false}

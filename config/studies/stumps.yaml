@@ -11,7 +11,7 @@ scenarios:
   linear: {family: normal, sd: 1, mean: x}
 
 train_sizes: [800]
-replicates: 1000 # our choice
+replicates: 2000 # our choice
 
 learners:
   stump: {max_depth: 1}

@@ -1,15 +1,18 @@
 """Every kind of check must be able to say no."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from running import LINE, run_case
 
 from bagstudy.documents.bootstrap import Bootstrap
+from bagstudy.documents.claims import best_tree, ledger, tables, two_ways
 from bagstudy.documents.claims import detra_claims as detra
-from bagstudy.documents.claims import ledger
 from bagstudy.documents.claims import slides_claims as slides
 from bagstudy.documents.claims import theory_claims as theory
 from bagstudy.documents.claims.verdicts import Check, Comparison, outcome
+from bagstudy.documents.settings import Setting
 from bagstudy.documents.theory import FUNCTIONALS, MEASURES, SCHEMES, SIZES, Theory
 from bagstudy.measures.estimate import Change, Estimate
 from bagstudy.report import wording
@@ -20,8 +23,11 @@ def measured(value, se):
 
 
 def verdicts(checks):
-    claims = ledger.ledger(list(checks)).claims
-    return {id_: set(rows["verdict"]) for (id_,), rows in claims.group_by("id")}
+    return {claim.id: {case.verdict for case in claim.cases} for claim in ledger.ledger(checks).values()}
+
+
+def first(study):
+    return Setting.first("s", run_case(study))
 
 
 @pytest.mark.parametrize(
@@ -43,7 +49,32 @@ def verdicts(checks):
 )
 def test_the_rule(kind, values, expected):
     comparisons = [Comparison("", measured(value, 1), margin=10) for value in values]
-    assert verdicts([Check("D1", "case", kind, comparisons, "")]) == {"D1": {expected}}
+    wrong = (Comparison("", measured(50, 1), margin=10),)
+    assert verdicts([Check("D1", "case", kind, comparisons, "", wrong=wrong)]) == {"D1": {expected}}
+
+
+@pytest.mark.parametrize("wrong", [[], [5], [11]])
+def test_an_equality_shows_nothing_unless_it_rejects_a_wrong_pair(wrong):
+    right, *pairs = (Comparison("", measured(value, 1), margin=10) for value in [0, *wrong])
+    (case,) = ledger.ledger([Check("D2", "case", "equality", [right], "", wrong=tuple(pairs))])["D2"].cases
+    assert case.verdict == "inconclusive"
+    assert "wrong pair" in case.note
+
+
+def test_a_clear_gap_inside_the_margin_is_told_with_its_size():
+    right, wrong = (Comparison("the gap", measured(value, 0.1), 10, 100) for value in (7, 50))
+    check = Check("S5", "case", "equality", [right], "", scale="the whole", wrong=(wrong,))
+    (case,) = ledger.ledger([check])["S5"].cases
+    assert case.verdict == "reproduced"
+    assert "measurably different" in case.note
+    assert "7.0%" in case.note
+
+
+def test_extensions_leave_the_documents_verdict_alone():
+    own = Check("D6", "case", "direction", [Comparison("", measured(2.1, 1))], "")
+    ours = own._replace(comparisons=[Comparison("", measured(-9, 1))], extension=True)
+    claim = ledger.ledger([own, *[ours] * 10])["D6"]
+    assert (claim.verdict, claim.needs_reason) == ("reproduced", True)
 
 
 def test_finding_no_difference_is_not_equality():
@@ -72,7 +103,7 @@ def steady(tmp_path_factory):
     }
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("steady"))
-        return run_case(
+        return first(
             LINE
             | flat
             | {
@@ -86,24 +117,31 @@ def steady(tmp_path_factory):
 def test_claims_for_trees_fail_for_a_steady_learner(steady):
     found = verdicts(
         [
-            *detra.example("s", steady),
-            *detra.learners("s", steady),
-            *slides.illustration("s", steady),
-            *slides.stumps("s", steady),
-            *slides.friedman_hall("s", steady, True),
+            *detra.example(steady),
+            *detra.unstable_learner(steady),
+            *slides.illustration(steady),
+            *slides.friedman_hall(steady),
         ]
     )
-    for claim in ("D11", "D12", "D13", "D14", "S1", "S9", "S10"):
+    for claim in ("D11", "D13", "D14", "S1", "S10"):
         assert found[claim] == {"contradicted"}, claim
-    for claim in ("D1", "D8", "D9", "D10", "S11"):
+    for claim in ("D1", "D8", "D9", "D10"):
         assert found[claim] == {"reproduced"}, claim
 
 
+def test_the_noise_of_few_trees_is_told_from_what_the_endless_bag_does(steady):
+    """The endless bag of a mean is that mean at any g, and a bag of 5 adds g / 5 of its variance."""
+    claims = ledger.ledger([*slides.stumps(steady), *slides.error_rises_again(steady)])
+    assert [case.verdict for case in claims["S9"].cases] == ["contradicted", "inconclusive"]
+    fitted, endless = claims["S11"].cases
+    assert (fitted.verdict, endless.verdict) == ("reproduced", "inconclusive")
+    assert fitted.in_units(fitted.decisive)[0] == pytest.approx(1.8 / 1.2 - 1, abs=0.15)
+
+
 def test_a_failure_says_where_by_how_much_and_why(steady):
-    row = ledger.ledger(list(slides.stumps("s", steady))).claims.filter(id="S9").row(0, named=True)
+    row = tables.claims(ledger.ledger(slides.stumps(steady))).filter(id="S9").row(0, named=True)
     assert row["estimate"] < 0
-    assert "% with" in row["comparison"]
-    assert "% of the single model's value" in row["note"]
+    assert "α\u00a0=\u00a00.2" in row["comparison"]
     assert "noise of averaging only 5 trees" in row["note"]
 
 
@@ -114,6 +152,7 @@ def test_a_failure_says_where_by_how_much_and_why(steady):
         ("D2", "single", "validation_error_vs_truth", 1),
         ("D3", "independent", "variance", 1),
         ("D3", "independent", "squared_bias", 1),
+        ("D12", "member", "limit_excess_error", 1),
         ("D5", "member", "first_tree_squared_bias", 1),
         ("D6", "member", "squared_bias", -1),
         ("D7", "member", "rho", 1),
@@ -125,13 +164,15 @@ def test_a_failure_says_where_by_how_much_and_why(steady):
     ],
 )
 def test_a_check_notices_when_its_figure_is_wrong(steady, monkeypatch, claim, kind, measure, shift):
-    monkeypatch.setattr(steady, "has_signal", True)
+    monkeypatch.setattr(steady.case, "has_signal", True)
 
     def found():
-        return verdicts([*detra.example("s", steady), *slides.stumps("s", steady)])[claim]
+        return verdicts(
+            [*detra.example(steady), *detra.member_bias(steady, "", False), *slides.stumps(steady)]
+        )[claim]
 
     assert "contradicted" not in found()
-    for measures in (steady.measures, *steady.halves):
+    for measures in (steady.case.measures, *steady.case.halves):
         for key in [key for key in measures if (key[0].kind, key[1]) == (kind, measure)]:
             monkeypatch.setitem(measures, key, measures[key] + shift)
     assert "contradicted" in found()
@@ -140,13 +181,13 @@ def test_a_check_notices_when_its_figure_is_wrong(steady, monkeypatch, claim, ki
 def test_claims_about_resample_sizes_can_fail(folder):
     """Members that see all rows but one are the single tree again, and gain nothing from averaging."""
     resamples = [{"replace": False, "fraction": 0.5}, {"replace": False, "fraction": 0.99}]
-    case = run_case(LINE | {"replicates": 100, "bagging": {"trees": 20, "resamples": resamples}})
-    assert verdicts(slides.larger_resamples([("s", case)])) == {"S7": {"contradicted"}}
+    setting = first(LINE | {"replicates": 100, "bagging": {"trees": 20, "resamples": resamples}})
+    assert verdicts(slides.larger_resamples([setting])) == {"S7": {"contradicted"}}
 
 
 def test_the_two_ways_differ_on_a_tiny_sample(folder):
     """Four rows drawn without replacement are all different, and give an unpruned tree more to overfit."""
-    case = run_case(
+    setting = first(
         LINE
         | {
             "train_sizes": [4],
@@ -155,7 +196,36 @@ def test_the_two_ways_differ_on_a_tiny_sample(folder):
             "bagging": {"trees": 20, "matched_g": [1]},
         }
     )
-    assert verdicts(slides.stumps("s", case))["S5"] == {"contradicted"}
+    assert verdicts(slides.stumps(setting))["S5"] == {"contradicted"}
+
+
+def test_the_margin_of_the_two_ways_is_a_share_of_the_bags_own_variance(steady):
+    check = two_ways.on_average(steady, ("variance",))
+    variances = [steady.get(steady.case.bag(resample=r), "variance") for r, _ in steady.case.bagging.matched]
+    assert [gap.margin for gap in check.comparisons] == pytest.approx([each.value / 10 for each in variances])
+    assert ledger.ledger([check])["S5"].cases[0].rejected
+
+
+def test_the_best_single_tree_may_be_one_that_is_not_bagged(folder):
+    """On pure noise no bag of unpruned trees can match a tree without a split."""
+    noise = {"flat": {"family": "normal", "sd": 1, "mean": 0}}
+    learners = {"deep": {"max_depth": 5}, "none": {"min_samples_leaf": 60, "bagged": False}}
+    setting = first(LINE | {"scenarios": noise, "learners": learners, "replicates": 100})
+    (case,) = ledger.ledger(best_tree.checks(setting))["D12"].cases
+    assert case.verdict == "contradicted"
+    assert "leaves of 60 rows" in case.decisive.label
+    assert "nor is its endless bag" in case.note
+
+
+def test_the_rate_of_trees_is_that_between_their_sizes(steady, monkeypatch):
+    sized = [steady._replace(case=dataclasses.replace(steady.case, train_size=n)) for n in (100, 1000)]
+    for power, expected in ((2, "reproduced"), (1, "contradicted")):
+        monkeypatch.setattr(
+            theory, "tree_effects", lambda s, _, power=power: measured(-1, 0.001) / s.case.train_size**power
+        )
+        (case,) = ledger.ledger(theory.tree_rates(sized))["S2"].cases
+        assert (case.verdict, case.check.extension) == (expected, True)
+        assert f"is divided by {10**power}." in case.note
 
 
 def test_the_theory_fails_for_effects_of_another_order_and_sign():

@@ -41,8 +41,14 @@ class Setting(NamedTuple):
     @property
     def name(self) -> str:
         """Such as "Stumps on a step, 800 rows"."""
-        learner = learner_words(self.learner)
-        return f"{wording.capitalised(learner)} on {self.scenario}, {self.case.train_size:,} rows"
+        return f"{learner_title(self.learner)} on {self.scenario}, {self.case.train_size:,} rows"
+
+    @property
+    def short_name(self) -> str:
+        """For the margin of a chart, such as "Depth 5, motor claims, 100,000 rows"."""
+        learner = wording.capitalised(learner_words(self.learner).removeprefix("trees of "))
+        scenario = self.scenario.removeprefix("a ").removesuffix(" function")
+        return f"{learner}, {scenario}, {self.case.train_size:,}\u00a0rows"
 
     @property
     def is_line(self) -> bool:
@@ -82,6 +88,17 @@ def settings(parts: Parts, *wanted: str) -> Iterator[Setting]:
             yield from (Setting(study, case, learner) for learner in learners)
 
 
+def firsts(parts: Parts, *wanted: str) -> list[Setting]:
+    """Only each case's first learner, which is the document's own."""
+    return [setting for setting in settings(parts, *wanted) if setting.learner is setting.case.learner]
+
+
+def largest_on_noise(parts: Parts) -> list[Setting]:
+    """The setting of which the slides remark that the error increases, if the run has it."""
+    on_noise = [setting for setting in firsts(parts, "friedman_hall") if not setting.case.has_signal]
+    return sorted(on_noise, key=lambda setting: setting.case.train_size)[-1:]
+
+
 def _module(learner: Learner) -> str:
     return learner.path.rpartition(".")[0] if isinstance(learner, NamedEstimator) else ""
 
@@ -95,6 +112,11 @@ def learner_words(learner: Learner) -> str:
     if tree.max_leaf_nodes:
         return f"trees of {tree.max_leaf_nodes} leaves"
     return f"trees of depth {tree.max_depth}" if tree.max_depth else "trees"
+
+
+def learner_title(learner: Learner) -> str:
+    words = learner_words(learner)
+    return words if words.startswith("scikit") else wording.capitalised(words)
 
 
 def tuning_words(learner: Learner) -> str:

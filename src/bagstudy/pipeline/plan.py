@@ -116,6 +116,7 @@ class Plan:
         starts = (
             "overview.",
             "bootstrap-",
+            "claims-",
             "functionals-",
             *(f"{figure_name(name)}-" for name in self.studies),
         )

@@ -19,9 +19,9 @@ def figures(spec: DrawSpec) -> Iterator[Figure]:
             spec.study, cases
         )
         return
-    parts = [part for part in spec.parts.values() if part]
+    parts = {part: (name, studies[name]) for name, part in spec.parts.items() if part}
     simulated = {name: cases for name, cases in studies.items() if cases[0].source.has_truth}
-    if simulated and (parts or len(studies) > 1):
-        yield overview(simulated)
     if parts:
-        yield from figure_list.of_theory(parts, *storage.load(layout.THEORY))
+        yield from figure_list.of_run(parts, *storage.load(layout.THEORY))
+    elif simulated and len(studies) > 1:
+        yield overview(simulated)

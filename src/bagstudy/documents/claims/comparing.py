@@ -12,7 +12,7 @@ def words(measure: str) -> str:
 
 def above(label: str, high: Estimate, low: Estimate, scale: Estimate) -> Comparison:
     """`high` should exceed `low`."""
-    return Comparison(label, high - low, scale=scale.value)
+    return Comparison(label, high - low, scale=abs(scale.value))
 
 
 def equal(label: str, one: Estimate, other: Estimate, share: float = MARGIN) -> Comparison:

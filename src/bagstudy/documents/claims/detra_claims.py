@@ -91,9 +91,10 @@ def member_bias(setting: Setting, figure: str, extension: bool) -> Iterator[Chec
     measures += ["deviance_bias"] * (not extension and not setting.case.family.has_squared_loss)
     for measure in measures * setting.case.has_signal:
         member, single = (setting.get(model, measure) for model in (setting.member, setting.single))
-        more = above(f"a member's {words(measure)} less the single tree's", member, single, single)
+        larger = max(member, single, key=lambda bias: abs(bias.value))
+        more = above(f"a member's {words(measure)} less the single tree's", member, single, larger)
         name = setting.name + f": {words(measure)}" * (len(measures) > 1)
-        yield Check("D6", name, "direction", [more], figure, "", extension, "the single tree's bias")
+        yield Check("D6", name, "direction", [more], figure, "", extension, "the larger of the two")
 
 
 def _same_bias(first: Setting) -> Iterator[Check]:

@@ -31,6 +31,10 @@ class Judged(NamedTuple):
     def rejected(self) -> Comparison | None:
         return verdicts.rejected(self.check, self.together)
 
+    @property
+    def is_measured(self) -> bool:
+        return math.isfinite(sum(self.in_units(self.decisive)[:3]))
+
     def outcome(self, comparison: Comparison) -> ClaimVerdict:
         return verdicts.outcome(self.check.kind, comparison, self.together)
 
@@ -54,22 +58,30 @@ class Judged(NamedTuple):
             return "The check did not reject its deliberately wrong pair, so it shows nothing."
         tally, total = Counter(map(self.outcome, self.check.comparisons)), len(self.check.comparisons)
         if self.verdict == "inconclusive":
-            return f"The interval {'crosses the margin' if self.check.kind == 'equality' else 'holds zero'}."
+            if self.check.kind != "equality":
+                return "The interval holds zero."
+            if self.decisive.difference.sign(self.together):
+                return "The difference is clear, and so near the margin that its interval crosses it."
+            return "The interval crosses the margin."
         failures = f"It fails in {tally['contradicted']} of {total} comparisons." if total > 1 else ""
         return f"{failures} {self.decisive.reason}".strip()
 
     def _closeness(self) -> str:
         """Equal within a margin is not the same as identical."""
-        if self.check.kind != "equality" or not self.check.scale or self.verdict == "contradicted":
+        if self.check.kind != "equality" or not self.check.scale:
             return ""
-        gaps = [self.in_units(c)[0] for c in self.check.comparisons if c.difference.sign(self.together)]
-        if not gaps:
+        if not (clear := [c for c in self.check.comparisons if c.scale and c.difference.sign(self.together)]):
             return ""
-        return f"The two are close but measurably different, by up to {wording.percent(max(map(abs, gaps)))}."
+        widest = max(clear, key=lambda c: abs(c.difference.value) / c.scale)
+        return (
+            f"The two are {'close but ' * (self.verdict != 'contradicted')}measurably different. The largest "
+            f"clear gap is {wording.percent(self.in_units(widest)[0])}, for {widest.label}."
+        )
 
 
 class Claim(NamedTuple):
     id: str
+    topic: str
     statement: str
     source: str
     cases: list[Judged]
@@ -95,10 +107,12 @@ class Claim(NamedTuple):
     @property
     def needs_reason(self) -> bool:
         """Whether a measured case fails or stays open, which a figure then explains."""
-        return any(
-            case.verdict != "reproduced" and math.isfinite(sum(case.in_units(case.decisive)[:3]))
-            for case in self.cases
-        )
+        return any(case.verdict != "reproduced" and case.is_measured for case in self.cases)
+
+    @property
+    def figure(self) -> str:
+        """Of that reason."""
+        return f"claims-{self.id.lower()}"
 
 
 def overall(cases: list[Judged]) -> ClaimVerdict:

@@ -26,7 +26,7 @@ def stumps(setting: Setting) -> Iterator[Check]:
     yield two_ways.on_each_sample(setting)
 
 
-def friedman_hall(setting: Setting, largest: bool) -> Iterator[Check]:
+def friedman_hall(setting: Setting) -> Iterator[Check]:
     yield from _both_experiments(
         setting, ("variance", "squared_estimation_bias", "squared_bias", "excess_error")
     )
@@ -42,16 +42,19 @@ def friedman_hall(setting: Setting, largest: bool) -> Iterator[Check]:
         for resample in case.bagging.resamples
     ]
     yield Check("S10", setting.name, "direction", lower, figure, scale="the single tree's variance")
-    if largest and not case.has_signal:
-        for reading, value in readings(case, "excess_error").items():
-            rises = [
-                above(_between("error", each[-1], usual), value[each[-1]], value[usual], value[usual])
-                for each, usual in series(case)
-                if usual != each[-1]
-            ]
-            note = f"The lowest error measured is at {size(min(value, key=lambda r: value[r].value))}."
-            check = Check("S11", setting.name, "direction", rises, figure, note)
-            yield check._replace(scale="the error at α = 0.5", reading=reading)
+
+
+def error_rises_again(setting: Setting) -> Iterator[Check]:
+    case, figure = setting.case, setting.figure("resamples")
+    for reading, value in readings(case, "excess_error").items():
+        rises = [
+            above(_between("error", each[-1], usual), value[each[-1]], value[usual], value[usual])
+            for each, usual in series(case)
+            if usual != each[-1]
+        ]
+        note = f"The lowest error measured is at {size(min(value, key=lambda r: value[r].value))}."
+        check = Check("S11", setting.name, "direction", rises, figure, note)
+        yield check._replace(scale="the error at α = 0.5", reading=reading)
 
 
 def larger_resamples(settings: list[Setting]) -> Iterator[Check]:

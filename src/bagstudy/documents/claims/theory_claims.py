@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from bagstudy.documents.claims.comparing import words
 from bagstudy.documents.claims.verdicts import Check, Comparison
-from bagstudy.documents.settings import Setting, learner_words
+from bagstudy.documents.settings import Setting, learner_title
 from bagstudy.documents.theory import BOOTSTRAP, FUNCTIONALS, MEASURES, SCHEMES, SIZES, Theory, exponent
 from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.models import OF_ENDLESS_BAG
@@ -63,7 +63,7 @@ def tree_rates(settings: list[Setting]) -> Iterator[Check]:
             f"{wording.number((first / last).value, 2)}. Order 1/n² would divide it by "
             f"{wording.number((sizes[-1] / sizes[0]) ** 2, 2)}."
         )
-        name = f"{wording.capitalised(learner_words(sized[0].learner))} on {scenario}"
+        name = f"{learner_title(sized[0].learner)} on {scenario}"
         yield _second_order(name, rates, sized[-1].figure("resamples"))._replace(note=note, extension=True)
 
 

@@ -26,7 +26,7 @@ def on_average(setting: Setting, measures: tuple[str, ...]) -> Check:
         label += "with replacement" if (replacing, without) in pairs else f"at {size_and_way(replacing)}"
         reason = variance_gap(case, without, replacing) if measure == "variance" else ""
         found = equal(label, get(without, measure), get(replacing, measure))
-        return found._replace(reason=reason, step="bias" in measure, at=(without,))
+        return found._replace(reason=reason, step="bias" in measure)
 
     gaps = [gap(*pair, measure) for pair in pairs for measure in measures]
     # The bias of large resamples is too near 0 to measure to a tenth, so a bias's curve is judged as a whole.

@@ -3,6 +3,7 @@
 import math
 from typing import Literal, NamedTuple
 
+from bagstudy.bagging import Resample
 from bagstudy.measures.estimate import Estimate
 
 # Two quantities are equal within these shares of their own size.
@@ -22,7 +23,7 @@ class Comparison(NamedTuple):
     scale: float = math.nan  # the quantity of which readers get the difference as a share
     reason: str = ""  # what the evidence says about a failure here
     step: bool = False  # one step along a curve: it can sink the claim, but need not be clear on its own
-    at: tuple[object, ...] = ()  # the resamples that it compares, for figures to mark
+    at: tuple[Resample, ...] = ()  # where figures mark its failure
 
 
 class Check(NamedTuple):

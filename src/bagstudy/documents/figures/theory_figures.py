@@ -6,12 +6,16 @@ from bagstudy.documents import bootstrap, theory
 from bagstudy.measures.estimate import Estimate
 from bagstudy.report.charts import captions
 from bagstudy.report.charts.axes import Axis
-from bagstudy.report.charts.error_charts import g_axis, resample_series
+from bagstudy.report.charts.error_charts import resample_series, size_axis
 from bagstudy.report.charts.figure import Figure
 from bagstudy.report.charts.panels import Point, frame, lines
+from bagstudy.report.resample_sizes import alpha
 
 _MEASURES = {"squared_bias": "Squared bias", "variance": "Variance"}
-_THEORY = f"Bagging is exact; {theory.SAMPLES:,} samples of each size from a skewed count with values 0 to 4."
+_THEORY = (
+    "These bags are endless, since they average over all resamples. "
+    f"We drew {theory.SAMPLES:,} samples of each size from a skewed count with values from 0 to 4."
+)
 
 
 def bootstrap_share(result: bootstrap.Bootstrap) -> Figure:
@@ -23,8 +27,8 @@ def bootstrap_share(result: bootstrap.Bootstrap) -> Figure:
         pl.concat([formula, counted], how="diagonal"), "", x, Axis("Share of rows held", format=".1%"), 170
     )
     caption = (
-        f"The note's Table 3.1, by formula and by counting {bootstrap.RESAMPLES:,} resamples of each size. "
-        f"{captions.BANDS}"
+        f"The note's Table 3.1 as a curve, by formula and by counting {bootstrap.RESAMPLES:,} resamples "
+        f"of each size. {captions.BANDS}"
     )
     return Figure("bootstrap-share", "The share of rows in a bootstrap sample", caption, [panel])
 
@@ -37,10 +41,9 @@ def bootstrap_distribution(result: bootstrap.Bootstrap) -> Figure:
         rows, "", Axis("Error of the observed claim frequency"), Axis("Probability", zero=True), 190
     )
     caption = (
-        f"The note's section 3.2. The claim frequency of {bootstrap.POLICIES:,} policies whose true "
-        "frequency is "
-        f"{bootstrap.FREQUENCY}: the exact law of its error, and its error in {bootstrap.DRAWS:,} resamples "
-        f"of one portfolio. {captions.BANDS}"
+        f"A portfolio has {bootstrap.POLICIES:,} policies with a true frequency of {bootstrap.FREQUENCY}. "
+        "One curve shows how far the observed frequency strays from portfolio to portfolio. The other shows "
+        f"how far it strays in {bootstrap.DRAWS:,} resamples of a single portfolio. {captions.BANDS}"
     )
     return Figure("bootstrap-distribution", "The bootstrap imitates fresh samples", caption, [panel])
 
@@ -51,17 +54,21 @@ def functional_effects(result: theory.Theory) -> Figure:
         for name in theory.FUNCTIONALS:
             points: list[Point] = [("single", None, Estimate(0))]
             points += [
-                (resample_series(resample), resample.g, result.effects[name, measure, n, resample] * n**2)
+                (
+                    resample_series(resample),
+                    alpha(resample),
+                    result.effects[name, measure, n, resample] * n**2,
+                )
                 for resample in theory.SCHEMES
             ]
-            x = g_axis(tuple(theory.SCHEMES))._replace(title="g")
-            panels += [lines(frame(points), f"{title} of the {name}", x, Axis("Change × n²"), 150)]
+            x = size_axis(theory.SCHEMES)
+            panels += [lines(frame(points), f"{title} of the {name}", x, Axis("Change, times n²"), 150)]
     caption = (
-        "The slides' results 2 to 4: what bagging adds to each statistic's squared bias and variance, at n "
-        f"= {n}. {_THEORY} {captions.BANDS}"
+        f"What bagging adds to each statistic's squared bias and variance, in samples of n = {n} values. "
+        f"{_THEORY} {captions.BANDS}"
     )
     return Figure(
-        "functionals-effects", "Bagged functionals against the resample size", caption, panels, columns=3
+        "functionals-effects", "Bagged statistics against the resample size", caption, panels, columns=3
     )
 
 
@@ -80,7 +87,7 @@ def functional_rates(result: theory.Theory) -> Figure:
                 ("rate", n, Estimate(start * (theory.SIZES[0] / n) ** 2))
                 for n in (theory.SIZES[0], theory.SIZES[-1])
             ]
-            x = Axis("n", log=True, ticks=theory.SIZES, format="d")
+            x = Axis("Sample size, n", log=True, ticks=theory.SIZES, format="d")
             y = Axis(
                 "Size of the change",
                 log=True,
@@ -89,9 +96,9 @@ def functional_rates(result: theory.Theory) -> Figure:
             )
             panels += [lines(frame(points), f"{title} of the {name}", x, y, 150)]
     caption = (
-        "The slides' results 1 and 4, on logarithmic axes: the effect of the ordinary bootstrap, and its "
-        f"gap to half-sampling. {_THEORY}"
+        "The effect of bagging with the ordinary bootstrap, and its gap to that of drawing half the rows "
+        f"without replacement. Both axes are logarithmic, so order 1/n² is a slope of −2. {_THEORY}"
     )
     return Figure(
-        "functionals-rates", "Bagged functionals against the sample size", caption, panels, columns=3
+        "functionals-rates", "Bagged statistics against the sample size", caption, panels, columns=3
     )

@@ -13,6 +13,7 @@ from bagstudy.sources.design import Design
 from bagstudy.sources.samples import Split
 
 SINGLES = 1000  # the first replicates, whose single models are also averaged with each other
+FEW_POINTS = 512  # up to which there is room for twice as many
 SQUARED = Normal()  # bias and variance are on the squared scale in every family
 
 
@@ -45,7 +46,8 @@ class TruthErrors(Collector):
             self.floored.add(name, replicate, judged.floored / len(truth))
         if name == "single":
             self.replicates.add(name, replicate, 1.0)
-            self.singles += [judged.prediction] * (replicate < SINGLES and bool(self.featured))
+            kept = SINGLES * (2 if len(truth) <= FEW_POINTS else 1)
+            self.singles += [judged.prediction] * (replicate < kept and bool(self.featured))
         if name == self.featured:
             self.first_errors.add(name, replicate, judged.first - truth)
         if name in self._pairs:

@@ -23,6 +23,7 @@ class Axis(NamedTuple):
     ticks: Sequence[float] | None = None
     format: str | None = None
     domain: tuple[float, float] | None = None
+    labels: str | None = None  # a Vega expression for a tick's lines of text
 
     def text(self, value: float, digits: int = 4) -> str:
         """A value on this axis, in words."""
@@ -78,6 +79,8 @@ def _labels(axis: Axis, largest: float) -> dict[str, Any]:
     labels: dict[str, Any] = {"title": axis.title, "tickCount": 5}
     if axis.ticks:
         labels |= {"values": list(axis.ticks), "tickCount": 100, "labelOverlap": "greedy"}
+    if axis.labels:
+        return labels | {"labelExpr": axis.labels}
     if axis.format:
         # Without a precision, Vega takes as many decimals as tell the ticks apart.
         own = axis.ticks or axis.log

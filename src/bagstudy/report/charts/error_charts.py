@@ -1,23 +1,32 @@
 """Figures of a simulated study's average errors: against B, the resample size and the learner."""
 
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
 from bagstudy.bagging import Resample, bag_sizes
 from bagstudy.learners.learner import Learner
 from bagstudy.measures.case import Case, SimulatedCase
-from bagstudy.measures.models import TRUTH, Model
+from bagstudy.measures.models import CONSTANT, OF_ENDLESS_BAG, TRUTH, Model
 from bagstudy.report import wording
 from bagstudy.report.charts import captions
-from bagstudy.report.charts.axes import Axis
+from bagstudy.report.charts.axes import Axis, spanning
 from bagstudy.report.charts.figure import Figure, Panel
 from bagstudy.report.charts.names import figure_name
-from bagstudy.report.charts.panels import Point, dots, frame, lines, stacks
+from bagstudy.report.charts.panels import Places, Point, dots, frame, lines, stacks
+from bagstudy.report.resample_sizes import alpha, way
 
-ALPHA = Axis("α without replacement, α / (1 − α) with", format=".1f")
 MEASURES = {
     "variance": "Variance",
     "squared_estimation_bias": "Squared estimation bias",
     "squared_bias": "Squared bias",
     "excess_error": "Excess error",
 }
+SCALE = (
+    "A resample of size α holds that share of the rows without replacement, or α/(1 − α) of their number "
+    "with replacement, and g is (1 − α)/α."
+)
+OFF_SCALE = "The constant model, which predicts its training set's mean, is left off where it is far worse."
 
 
 def trees_axis(trees: int) -> Axis:
@@ -27,18 +36,30 @@ def trees_axis(trees: int) -> Axis:
     return Axis("Trees in the bag, B", log=True, ticks=[*ticks[:: 1 + (trees > 500)], trees], format="d")
 
 
-def g_axis(resamples: tuple[Resample, ...]) -> Axis:
-    values = sorted({resample.rounded()[2] for resample in resamples})
-    return Axis(
-        "g (larger g, smaller resamples)",
-        log=values[0] > 0,
-        ticks=values if len(values) <= 9 else None,
-        format=".2~r",
-    )
+def size_axis(resamples: Iterable[Resample]) -> Axis:
+    """Resamples grow from left to right, with g under each α."""
+    labels = "[format(datum.value, '.2~r'), 'g = ' + format(1 / datum.value - 1, '.3~r')]"
+    if min(map(alpha, resamples)) < 0.04:
+        return Axis("Resample size, α", log=True, ticks=(1e-4, 1e-3, 0.01, 0.1, 0.5), labels=labels)
+    return Axis("Resample size, α", ticks=(0.2, 0.5, 0.8), domain=(0, 1), labels=labels)
+
+
+def from_zero(rows: pl.DataFrame, title: str) -> Axis:
+    """An axis for panels to share."""
+    _, high = spanning(rows).domain or (0, 1)
+    return Axis(title, domain=(0, high))
 
 
 def resample_series(resample: Resample) -> str:
     return "with" if resample.replace else "without"
+
+
+def with_constant(case: Case, points: list[Point]) -> list[Point]:
+    """With the constant model's excess error as a level, unless it would flatten all the rest."""
+    constant = case.get(CONSTANT, "excess_error")
+    is_near = any(constant.value <= 2 * estimate.value for *_, estimate in points)
+    level: list[Point] = [("constant", None, constant)]
+    return points + level * is_near
 
 
 def against_trees(
@@ -52,130 +73,114 @@ def against_trees(
     return [("single", None, case.get(single, measure)), ("member", None, case.get(member, measure)), *bags]
 
 
+def trees_panel(case: SimulatedCase, learner: Learner, title: str) -> Panel:
+    points = against_trees(case, learner, "excess_error")
+    points += [("endless", None, case.get(case.member(learner.name), "limit_excess_error"))]
+    x, y = trees_axis(case.bagging.trees), Axis("Excess error", zero=True)
+    return lines(frame(with_constant(case, points)), title, x, y)
+
+
 def error_by_trees(study: str, cases: list[SimulatedCase], most: int) -> Figure:
     pairs = [(case, learner) for case in cases for learner in case.learners][:most]
-    panels = [
-        lines(
-            frame(against_trees(case, learner, "excess_error")),
-            f"{learner.name}: {captions.place(case)}",
-            trees_axis(case.bagging.trees),
-            Axis("Excess error", zero=True),
-        )
-        for case, learner in pairs
-    ]
+    panels = [trees_panel(case, each, f"{each.name}: {captions.place(case)}") for case, each in pairs]
     caption = captions.join(
         "Expected loss above the true model's as the bag grows, beside the single model and one member.",
-        f"Resamples draw {cases[0].bagging.featured}; {cases[0].replicates:,} replicates.",
+        "The endless bag is where more and more trees would lead.",
+        OFF_SCALE,
+        f"Resamples draw {cases[0].bagging.featured}.",
         captions.BANDS,
     )
     return Figure(figure_name(study, "trees"), "Error against the number of trees", caption, panels)
 
 
-def error_by_resample(
-    study: str, case: SimulatedCase, learner: Learner, by_alpha: bool = False, source: str = ""
-) -> Figure:
-    def panel(measure: str, title: str) -> Panel:
-        points: list[Point] = [("single", None, case.get(case.single(learner.name), measure))]
-        for resample in case.bagging.resamples:
-            points += [
-                (
-                    resample_series(resample),
-                    1 / (1 + resample.g) if by_alpha else resample.g,
-                    case.get(case.bag(learner.name, resample), measure),
-                )
-            ]
-        title = "Mean squared error" if measure == "excess_error" and case.family.has_squared_loss else title
-        return lines(
-            frame(points),
-            title,
-            ALPHA if by_alpha else g_axis(case.bagging.resamples),
-            Axis(None, zero=True),
-            height=170,
-        )
+def against_resamples(case: SimulatedCase, learner: Learner, measure: str) -> pl.DataFrame:
+    """The bags as fitted, and the endless bags, which differ from them in all but bias."""
+    name, resamples, limit = learner.name, case.bagging.resamples, OF_ENDLESS_BAG[measure]
+    fitted = frame((resample_series(r), alpha(r), case.get(case.bag(name, r), measure)) for r in resamples)
+    if limit == measure:
+        return fitted
+    endless = frame(("endless", alpha(r), case.get(case.member(name, r), limit)) for r in resamples)
+    return pl.concat([endless.with_columns(line=pl.Series(map(way, resamples))), fitted], how="diagonal")
 
-    shown = ["variance", "excess_error"] if by_alpha and not case.has_signal else MEASURES
+
+def resample_panel(
+    case: SimulatedCase, learner: Learner, measure: str, title: str, ringed: Places = ()
+) -> Panel:
+    levels: list[Point] = [("single", None, case.get(case.single(learner.name), measure))]
+    levels = with_constant(case, levels) if measure == "excess_error" else levels
+    rows = pl.concat([frame(levels), against_resamples(case, learner, measure)], how="diagonal_relaxed")
+    y = Axis(MEASURES[measure], zero=True)
+    return lines(rows, title, size_axis(case.bagging.resamples), y, height=170, ringed=ringed)
+
+
+def error_by_resample(study: str, case: SimulatedCase, learner: Learner) -> Figure:
+    shown = MEASURES if case.has_signal else ["variance", "excess_error"]
     name = figure_name(
         study, "resamples", case.scenario, case.train_size, *[learner.name] * (learner is not case.learner)
     )
-    scale = "" if by_alpha else "A resample has n/g rows with replacement, and n/(g + 1) without."
     caption = captions.join(
-        source,
-        scale,
-        "The horizontal line is the single model.",
-        ""
-        if by_alpha or case.has_signal
-        else "The true mean is constant, so the bias panels show little but noise.",
+        SCALE,
+        "The endless bag is where more and more trees would lead; it has the same bias.",
+        "" if case.has_signal else "The true mean is constant, so there is no bias to show.",
+        OFF_SCALE,
         captions.settings(case, learner, False),
         captions.BANDS,
     )
-    return Figure(
-        name, f"Resample size: {captions.place(case)}", caption, [panel(m, MEASURES[m]) for m in shown]
-    )
+    panels = [resample_panel(case, learner, measure, MEASURES[measure]) for measure in shown]
+    return Figure(name, f"Resample size: {captions.place(case)}", caption, panels)
 
 
-def error_by_learner(study: str, cases: list[SimulatedCase], source: str = "") -> Figure:
-    panels = []
-    for case in cases:
-        names = [learner.name for learner in case.learners]
-        points = [
-            (model.kind, name, case.get(model, "excess_error"))
-            for name in (sorted(names) if source else names)
-            for model in (case.single(name), case.member(name), case.bag(name))
-        ]
-        panels += [
-            dots(frame(points), captions.place(case), Axis(f"Excess {case.family.loss_name}", zero=True))
-        ]
-    case = cases[0]
+def learners_panel(
+    case: SimulatedCase, learners: list[Learner], title: str, name: Callable[[Learner], str]
+) -> Panel:
+    points: list[Point] = [
+        (model.kind, name(learner), case.get(model, "excess_error"))
+        for learner in learners
+        for model in (case.single(learner.name), case.member(learner.name), case.bag(learner.name))
+    ]
+    return dots(frame(with_constant(case, points)), title, Axis("Excess error", zero=True), "Learner")
+
+
+def error_by_learner(study: str, cases: list[SimulatedCase]) -> Figure:
+    panels = [
+        learners_panel(case, [*case.learners, *case.unbagged], captions.place(case), lambda each: each.name)
+        for case in cases
+    ]
+    bagging = cases[0].bagging
     caption = captions.join(
-        source,
-        f"Bags of {case.bagging.trees}, drawing {case.bagging.featured}; {cases[0].replicates:,} replicates.",
-        captions.BANDS,
+        f"Bags of {bagging.trees}, drawing {bagging.featured}.", OFF_SCALE, captions.BANDS
     )
     return Figure(figure_name(study, "learners"), "Single and bagged error, by learner", caption, panels)
 
 
-def error_parts(name: str, case: SimulatedCase, source: str = "") -> Figure:
-    models = (case.single(), case.member(), case.bag())
-    loss = case.family.loss_name
-    parts = (
-        ("squared_bias", "variance")
-        if case.family.has_squared_loss
-        else ("deviance_bias", "deviance_variance")
-    )
+def error_parts(name: str, case: SimulatedCase) -> Figure:
+    models, loss = (case.single(), case.member(), case.bag()), case.family.loss_name
+    bias, variance = ("squared_bias", "variance")
+    if not case.family.has_squared_loss:
+        bias, variance = "deviance_bias", "deviance_variance"
 
-    def rows(measures: dict[str, str]) -> list[Point]:
-        return [
-            (model.kind, label, case.get(model, measure))
-            for label, measure in measures.items()
-            for model in models
+    def panel(title: str, names: str, measures: dict[str, str]) -> Panel:
+        points = [
+            (m.kind, label, case.get(m, measure)) for label, measure in measures.items() for m in models
         ]
+        return dots(frame(points), title, Axis("Loss above the true model's", zero=True), names)
 
     residual = case.get(TRUTH, "generalization_error")
-    whole = [
-        ("truth", None, residual),
-        *((m.kind, m.kind, case.get(m, "generalization_error")) for m in models),
-    ]
+    whole: list[Point] = [("truth", None, residual)]
+    for label, model in zip(("Single", "Member", "Bag"), models, strict=True):
+        whole += [(model.kind, label, case.get(model, "generalization_error"))]
     estimates = {
-        "training set": "training_error_vs_truth",
-        "validation set": "validation_error_vs_truth",
-        "exact": "excess_error",
+        "Training rows": "training_error_vs_truth",
+        "New rows": "validation_error_vs_truth",
+        "Exact": "excess_error",
     }
     panels = [
-        dots(frame(whole), "Residual error plus estimation error", Axis(f"Expected {loss}")),
-        dots(
-            frame(rows(estimates)),
-            "Three measures of the estimation error",
-            Axis("Loss above the true model's", zero=True),
-        ),
-        dots(
-            frame(rows({"bias": parts[0], "variance": parts[1]})),
-            "Estimation error, as bias and variance",
-            Axis("Loss above the true model's", zero=True),
-        ),
+        panel("The excess error, measured in three ways", "Measured on", estimates),
+        panel("The excess error, as bias and variance", "Part", {"Bias": bias, "Variance": variance}),
+        dots(frame(whole), "The true model's error plus the excess", Axis(f"Expected {loss}"), "Model"),
     ]
     caption = captions.join(
-        source,
-        f"The true model's expected {loss}, the residual error, is {wording.number(residual.value, 5)}.",
+        f"Even the true model has an expected {loss} of {wording.number(residual.value, 5)}.",
         captions.settings(case),
         captions.BANDS,
     )
@@ -196,19 +201,15 @@ def variance_panels(case: Case, bag: Model, more: list[Point]) -> list[Panel]:
         else [b for b in sizes if str(b).rstrip("0") in ("1", "2", "5") or b == sizes[-1]]
     )
     parts = [("between", b, between) for b in bars] + [("within", b, within / b) for b in bars]
-    y = Axis("Variance", zero=True)
+    rows = frame([*points, ("endless", None, between), *more])
+    y = from_zero(rows, "Variance")
     return [
-        lines(
-            frame([*points, ("endless", None, between), *more]),
-            "Variance as the bag grows",
-            trees_axis(sizes[-1]),
-            y,
-        ),
-        stacks(frame(parts), "Between samples (dark), within one (light)", "Trees in the bag, B", y),
+        lines(rows, "Variance as the bag grows", trees_axis(sizes[-1]), y),
+        stacks(frame(parts), "Between training sets (dark), within one (light)", "Trees in the bag, B", y),
     ]
 
 
-def variance_parts(name: str, case: SimulatedCase, rho: Panel, source: str = "") -> Figure:
+def variance_parts(name: str, case: SimulatedCase, rho: Panel) -> Figure:
     member = case.member()
     independent = [
         ("independent", b, case.get(Model(case.learner.name, "independent", None, b), "variance"))
@@ -216,7 +217,6 @@ def variance_parts(name: str, case: SimulatedCase, rho: Panel, source: str = "")
     ]
     panels = [*variance_panels(case, case.bag(), independent), rho]
     caption = captions.join(
-        source,
         "“Independent sets” averages B single models, each fitted to a training set of its own.",
         f"Over the whole population ρ is {wording.with_error(case.get(member, 'rho'))}.",
         captions.settings(case),

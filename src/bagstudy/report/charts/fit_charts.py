@@ -4,43 +4,41 @@ import polars as pl
 
 from bagstudy.bagging import Resample, bag_sizes
 from bagstudy.measures.case import SimulatedCase
+from bagstudy.measures.estimate import Change
+from bagstudy.report import wording
 from bagstudy.report.charts import captions
 from bagstudy.report.charts.axes import Axis, spanning
-from bagstudy.report.charts.drawn import Control
-from bagstudy.report.charts.error_charts import ALPHA, g_axis, resample_series, trees_axis
+from bagstudy.report.charts.drawn import Control, State
+from bagstudy.report.charts.error_charts import SCALE, from_zero, size_axis, trees_axis, with_constant
 from bagstudy.report.charts.figure import Figure, Panel
 from bagstudy.report.charts.names import figure_name
-from bagstudy.report.charts.panels import frame, lines
+from bagstudy.report.charts.panels import Point, frame, lines
+from bagstudy.report.resample_sizes import alpha, size, size_and_way, way
 
 MOST_RESAMPLES = 20  # that the explorer holds
 
 
-def _fits(
-    case: SimulatedCase,
-    model: str,
-    replicate: int = 1,
-    resample: Resample | None = None,
-    series: str | None = None,
+def fits(
+    case: SimulatedCase, model: str, replicate: int = 1, resample: Resample | None = None
 ) -> pl.DataFrame:
+    """With every member, or with the bags of every size that was kept."""
     rows = case.examples.filter(model=model, replicate=replicate)
     if model in ("bagged", "member"):
         replace, fraction, _ = (resample or case.bagging.featured).rounded()
         rows = rows.filter(replace=replace, fraction=fraction)
-    return rows.select("x", "estimate", "trees", series=pl.lit(series or model), line="member")
+    return rows.select("x", "estimate", "trees", series=pl.lit(model), line="member")
 
 
-def _curves(case: SimulatedCase, models: tuple[str, ...], replicate: int = 1) -> pl.DataFrame:
-    return _whole(case, pl.concat(_fits(case, model, replicate) for model in models))
-
-
-def _whole(case: SimulatedCase, rows: pl.DataFrame) -> pl.DataFrame:
+def curves(
+    case: SimulatedCase, models: tuple[str, ...], replicate: int = 1, resample: Resample | None = None
+) -> pl.DataFrame:
     """Without the smaller bags."""
-    return rows.filter(pl.col("trees").fill_null(case.bagging.trees) == case.bagging.trees).select(
-        "series", "x", "estimate"
-    )
+    rows = pl.concat(fits(case, model, replicate, resample) for model in models)
+    whole = pl.col("trees").fill_null(case.bagging.trees) == case.bagging.trees
+    return rows.filter(whole).select("series", "x", "estimate")
 
 
-def _along(case: SimulatedCase) -> Axis:
+def along(case: SimulatedCase) -> Axis:
     return Axis(case.feature)
 
 
@@ -48,186 +46,97 @@ def pointwise_panel(case: SimulatedCase, measure: str, title: str, y: Axis, heig
     rows = case.pointwise.filter(measure=measure).select(
         pl.col("model").alias("series"), "x", "estimate", "se"
     )
-    return lines(rows, title, _along(case), y, height)
+    return lines(rows, title, along(case), y, height)
 
 
 def rho_panel(case: SimulatedCase) -> Panel:
-    return pointwise_panel(case, "rho", "Correlation between two members", Axis("ρ(x)", zero=True))
+    return pointwise_panel(case, "rho", "The correlation of two members", Axis("Correlation, ρ", zero=True))
 
 
-def smoothing(name: str, case: SimulatedCase, source: str = "") -> Figure:
-    one = _curves(case, ("truth", "single", "bagged"))
-    y = spanning(pl.concat([one["estimate"], case.pointwise.filter(measure="mean")["estimate"]]).to_frame())
-    panels = [
-        lines(one, "On one training set", _along(case), y),
-        pointwise_panel(case, "mean", "On average over training sets", y),
-    ]
-    caption = captions.join(source, captions.settings(case), captions.held(case))
-    return Figure(name, f"The fit along {case.feature}", caption, panels)
-
-
-def pointwise(name: str, case: SimulatedCase, source: str = "") -> Figure:
+def pointwise(name: str, case: SimulatedCase) -> Figure:
     titles = {"variance": "Variance", "squared_bias": "Squared bias", "mean_squared_error": "Their sum"}
-    panels = [
-        pointwise_panel(case, measure, title, Axis(None, zero=True), 170) for measure, title in titles.items()
-    ]
-    caption = captions.join(source, captions.settings(case), captions.held(case), captions.BANDS)
+    y = spanning(case.pointwise.filter(pl.col("measure").is_in(list(titles))), "Squared error")
+    panels = [pointwise_panel(case, measure, title, y, 170) for measure, title in titles.items()]
+    caption = captions.join(captions.settings(case), captions.held(case), captions.BANDS)
     return Figure(name, "Variance and bias, point by point", caption, panels, columns=3)
 
 
-def one_sample(study: str, case: SimulatedCase, source: str) -> Figure:
-    sample = case.sample
-    sample, members = sample.with_columns(series=pl.lit("sample")), _fits(case, "member").drop("trees")
-    members = members.filter(pl.col("line") <= 10)
-    truth, single, x = _curves(case, ("truth",)), _curves(case, ("truth", "single")), _along(case)
-    wide, close = (spanning(pl.concat([single, rows], how="diagonal"), "y") for rows in (sample, members))
-    panels = [
-        lines(pl.concat([sample, truth], how="diagonal"), "A training sample", x, wide),
-        lines(pl.concat([sample, single], how="diagonal"), "Its single model", x, wide),
-        lines(
-            pl.concat([truth, members], how="diagonal"),
-            f"Models of {members['line'].n_unique()} resamples",
-            x,
-            close,
-        ),
-        lines(_curves(case, ("truth", "single", "bagged")), "Bagged against single", x, Axis("y")),
+def agreement_panel(case: SimulatedCase, title: str) -> Panel:
+    measures = {"distance": "distance_to_matched", "endless": "limit_distance_to_matched"}
+    points: list[Point] = [
+        (series, alpha(resample), case.get(case.bag(resample=resample), measure))
+        for series, measure in measures.items()
+        for _, resample in case.bagging.matched
     ]
+    points += [("single", None, case.get(case.single(), "variance"))]
+    x, y = size_axis(case.bagging.resamples), Axis("Mean squared distance", zero=True)
+    return lines(frame(points), title, x, y, 170)
+
+
+def agreement(study: str, cases: list[SimulatedCase]) -> Figure:
     caption = captions.join(
-        source, "The lower panels have vertical scales of their own.", captions.settings(case)
-    )
-    return Figure(figure_name(study, "one_sample"), "Bagging one training sample", caption, panels)
-
-
-def more_samples(study: str, case: SimulatedCase, source: str) -> Figure:
-    samples = {
-        r: _curves(case, ("truth", "single", "bagged"), r) for r in range(2, min(10, case.replicates) + 1)
-    }
-    y = spanning(pl.concat(samples.values()), None)
-    panels = [lines(rows, f"Sample {r}", Axis(None), y, height=110) for r, rows in samples.items()]
-    caption = captions.join(
-        source, f"Each panel shows the prediction against {case.feature}.", captions.settings(case)
-    )
-    return Figure(
-        figure_name(study, "more_samples"),
-        f"The same for {len(panels)} more samples",
-        caption,
-        panels,
-        columns=3,
-    )
-
-
-def both_ways(study: str, case: SimulatedCase, source: str = "") -> Figure:
-    """The largest, a middle and the smallest matched resamples, on the first three samples."""
-    pairs = sorted(case.bagging.matched, key=lambda pair: pair[0].g)
-    shown = {}
-    for pair in dict.fromkeys([pairs[0], pairs[len(pairs) // 2], pairs[-1]]):
-        for r in range(1, min(3, case.replicates) + 1):
-            bags = [
-                _whole(case, _fits(case, "bagged", r, resample, resample_series(resample)))
-                for resample in pair
-            ]
-            shown[f"Sample {r}, g = {pair[0].g:.2g}"] = pl.concat([_curves(case, ("truth",)), *bags])
-    y = spanning(pl.concat(shown.values()), None)
-    panels = [lines(rows, title, Axis(None), y, height=110) for title, rows in shown.items()]
-    caption = captions.join(
-        source,
-        f"Each panel shows the prediction against {case.feature}.",
-        captions.settings(case, None, False),
-        captions.held(case),
-    )
-    return Figure(
-        figure_name(study, "both_ways"),
-        "Both ways of resampling, sample by sample",
-        caption,
-        panels,
-        columns=3,
-    )
-
-
-def agreement(study: str, cases: list[SimulatedCase], by_alpha: bool = False) -> Figure:
-    panels = []
-    for case in cases:
-        points = [("single", None, case.get(case.single(), "variance"))] + [
-            (
-                series,
-                1 / (1 + resample.g) if by_alpha else resample.g,
-                case.get(case.bag(resample=resample), measure),
-            )
-            for series, measure in (
-                ("distance", "distance_to_matched"),
-                ("endless", "limit_distance_to_matched"),
-            )
-            for _, resample in case.bagging.matched
-        ]
-        x = ALPHA._replace(title="α") if by_alpha else g_axis(case.bagging.resamples)._replace(title="g")
-        panels += [lines(frame(points), captions.place(case), x, Axis(None, zero=True), 170)]
-    caption = captions.join(
-        "The mean squared distance between the bags with and without replacement of one training sample: "
-        "as fitted,",
-        f"with {cases[0].bagging.trees} members each, and less the noise of a finite bag. The single model's "
-        "variance gives the scale.",
-        f"{cases[0].replicates:,} replicates.",
+        "The distance between two bags of one training set, one drawn with replacement and one without.",
+        f"Bags of {cases[0].bagging.trees} also differ by luck, but endless bags do not.",
+        "The horizontal line is the single model's variance, for a sense of scale.",
+        SCALE,
         captions.BANDS,
     )
+    panels = [agreement_panel(case, captions.place(case)) for case in cases]
     return Figure(
         figure_name(study, "agreement"), "How far apart the two ways are", caption, panels, columns=3
     )
 
 
+def _sliders(case: SimulatedCase) -> tuple[list[Control], dict[Resample, State]]:
+    """Resamples grow along their slider. Where every size comes in both ways, the way has its own."""
+    featured, pairs = case.bagging.featured, sorted(case.bagging.matched, key=lambda pair: alpha(pair[0]))
+    if 2 * len(pairs) == len(case.bagging.resamples) <= MOST_RESAMPLES:
+        states = {r: {"resample": at, "way": i} for at, pair in enumerate(pairs) for i, r in enumerate(pair)}
+        sizes = [(at, size(pair[0])) for at, pair in enumerate(pairs)]
+        ways = [Control("way", "Drawn", list(enumerate(map(way, pairs[0]))), states[featured]["way"])]
+    else:
+        kept = sorted(case.bagging.resamples, key=lambda resample: resample != featured)[:MOST_RESAMPLES]
+        kept.sort(key=lambda resample: (not resample.replace, resample.fraction))
+        states = {resample: {"resample": at} for at, resample in enumerate(kept)}
+        sizes, ways = list(enumerate(map(size_and_way, kept))), []
+    return [Control("resample", "Resample size", sizes, states[featured]["resample"]), *ways], states
+
+
 def explorer(study: str, case: SimulatedCase) -> Figure:
-    resamples = sorted(
-        sorted(case.bagging.resamples, key=lambda resample: resample != case.bagging.featured)[
-            :MOST_RESAMPLES
-        ],
-        key=lambda resample: -resample.g,
+    (controls, states), steps = _sliders(case), bag_sizes(case.bagging.trees)
+    single, moved = case.get(case.single(), "excess_error"), [control.parameter for control in controls]
+    errors = {(r, b): case.get(case.bag(resample=r, trees=b), "excess_error") for r in states for b in steps}
+
+    bags = [fits(case, "bagged", resample=r).drop("line").with_columns(**at) for r, at in states.items()]
+    fitted = pl.concat([curves(case, ("truth", "single")), *bags], how="diagonal")
+    places = fitted["x"].unique(maintain_order=True).gather_every(1 + (len(states) > 8))
+    fitted = fitted.filter(pl.col("x").is_in(places.implode())).with_columns(
+        pl.col("estimate", "x").round_sig_figs(5) if fitted["x"].dtype.is_float() else []
     )
-    steps = bag_sizes(case.bagging.trees)
-    bags = [
-        _fits(case, "bagged", resample=resample).drop("line").with_columns(resample=at)
-        for at, resample in enumerate(resamples)
+    title = "The fit on one training set"
+    fit = lines(fitted, title, along(case), spanning(fitted), moved_by=(*moved, "trees"))
+
+    tables = [frame(with_constant(case, [("single", None, single)]))] + [
+        frame(("bagged", b, errors[r, b]) for b in steps).with_columns(**at) for r, at in states.items()
     ]
-    fits = pl.concat([_curves(case, ("truth", "single")), *bags], how="diagonal")
-    fits = fits.filter(
-        pl.col("x").is_in(
-            fits["x"].unique(maintain_order=True).gather_every(1 + (len(resamples) > 8)).implode()
+    table = pl.concat(tables, how="diagonal_relaxed")
+    x, y = trees_axis(case.bagging.trees), from_zero(table, "Excess error")
+    error = lines(table, "The error over all training sets", x, y, moved_by=moved, ring="trees")
+
+    readouts = tuple(
+        (
+            states[resample] | {"trees": trees},
+            f"This bag's excess error is {wording.number(found.value)}, which is "
+            f"{wording.change(Change.between(found, single))} the single model's.",
         )
+        for (resample, trees), found in errors.items()
     )
-    fits = fits.with_columns(pl.col("estimate", "x").round_sig_figs(5) if fits["x"].dtype.is_float() else [])
-    errors = [frame([("single", None, case.get(case.single(), "excess_error"))])] + [
-        frame(
-            ("bagged", b, case.get(case.bag(resample=resample, trees=b), "excess_error")) for b in steps
-        ).with_columns(resample=at)
-        for at, resample in enumerate(resamples)
-    ]
-    table = pl.concat(errors, how="diagonal_relaxed")
-    fit = lines(
-        fits, "The fit on one training set", _along(case), spanning(fits), moved_by=("resample", "trees")
-    )
-    scale = Axis("Excess error", domain=(0, 1.08 * float(table["estimate"].max() or 1)))  # type: ignore[arg-type]
-    error = lines(
-        table,
-        "The error over all training sets",
-        trees_axis(case.bagging.trees),
-        scale,
-        moved_by=("resample",),
-        ring="trees",
-    )
-    controls = [Control("trees", "Trees in the bag", [(b, str(b)) for b in steps], case.bagging.trees)]
-    controls += [
-        Control(
-            "resample",
-            "Resample size",
-            [(at, str(resample)) for at, resample in enumerate(resamples)],
-            resamples.index(case.bagging.featured),
-        )
-    ]
+    trees = Control("trees", "Trees in the bag", [(b, str(b)) for b in steps], case.bagging.trees)
     caption = captions.join(
-        "The ring marks the bag shown beside it.", captions.settings(case, None, False), captions.held(case)
+        "The ring marks the bag whose fit is shown.",
+        SCALE if len(states) > 1 else "",
+        captions.settings(case, None, False),
+        captions.held(case),
     )
-    return Figure(
-        figure_name(study, "explorer"),
-        "Build a bag yourself",
-        caption,
-        [fit, error],
-        controls=tuple(controls),
-    )
+    name, sliders = figure_name(study, "explorer"), (trees, *controls)
+    return Figure(name, "Build a bag yourself", caption, [fit, error], controls=sliders, readouts=readouts)

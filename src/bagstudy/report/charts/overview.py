@@ -2,38 +2,47 @@
 
 from bagstudy.measures.case import Case
 from bagstudy.measures.estimate import Estimate
+from bagstudy.measures.models import CONSTANT
 from bagstudy.report.charts import captions
-from bagstudy.report.charts.axes import Axis
+from bagstudy.report.charts.axes import Axis, spanning
 from bagstudy.report.charts.figure import Figure
 from bagstudy.report.charts.panels import Point, dots, frame
 
 MOST_ROWS = 30
+Row = tuple[str, Case, str]  # what readers call it, a case, and the name of one of its learners
 
 
 def overview(studies: dict[str, list[Case]]) -> Figure:
-    points: list[Point] = [("single", None, Estimate(1))]
-    for study, cases in studies.items():
-        for case in cases:
-            for learner in (
-                sorted(case.learners, key=lambda learner: learner.name)
-                if len(cases) == 1
-                else case.learners[:1]
-            ):
-                sizes = len({other.train_size for other in cases}) > 1
-                name = (
-                    learner.name if len(cases) == 1 else f"{case.scenario}{f', {case.train_size:,}' * sizes}"
-                )
-                for model in (case.member(learner.name), case.bag(learner.name)):
-                    points += [(model.kind, f"{study}: {name}", case.get(model, "excess_error_over_single"))]
-    axis = Axis("Excess error, as a share of the single model's", zero=True, format=".0%")
+    rows = [
+        (f"{study}: {learner.name}, {captions.place(case)}", case, learner.name)
+        for study, cases in studies.items()
+        for case in cases
+        for learner in (case.learners if len(cases) == 1 else case.learners[:1])
+    ]
+    return overview_of({"": rows[:MOST_ROWS]})
+
+
+def overview_of(groups: dict[str, list[Row]]) -> Figure:
+    """A panel for each group of settings."""
+    tables = {
+        title: frame([("single", None, Estimate(1)), *(point for row in rows for point in _points(*row))])
+        for title, rows in groups.items()
+        if rows
+    }
+    high = max((spanning(rows).domain or (0, 1))[1] for rows in tables.values())
+    axis = Axis("Excess error, as a share of the single model's", format=".0%", domain=(-0.01 * high, high))
     caption = captions.join(
-        "The expected loss above the true model's, for one member and for the whole bag, with the ordinary",
-        "bootstrap or the resample nearest to it. A dot left of the line beats the single model.",
+        "A dot left of the line beats the single model. The bags use the ordinary bootstrap, or the resample",
+        "nearest to it. The constant model predicts its training set's mean, and is shown wherever",
+        "it beats the single model or the bag.",
         captions.BANDS,
     )
-    return Figure(
-        "overview",
-        "What bagging does to the error",
-        caption,
-        [dots(frame(points[: 1 + 2 * MOST_ROWS]), "", axis)],
-    )
+    panels = [dots(rows, title, axis, "Setting") for title, rows in tables.items()]
+    return Figure("overview", "What bagging does to the error", caption, panels, columns=1)
+
+
+def _points(name: str, case: Case, learner: str) -> list[Point]:
+    bag = case.get(case.bag(learner), "excess_error_over_single")
+    constant = case.get(CONSTANT, "excess_error") / case.get(case.single(learner), "excess_error")
+    points: list[Point] = [("bagged", name, bag), ("constant", name, constant)]
+    return points if constant.value < max(1, bag.value) else points[:1]

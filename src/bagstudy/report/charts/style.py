@@ -48,6 +48,7 @@ SERIES = {
     "exact": Series("Exact law", INK, (7, 3), "cross"),
     "bootstrap": Series("Bootstrap", "#0072B2"),
     "equal": Series("Reference", GREY, (7, 3), "cross", in_legend=False),
+    "constant": Series("Constant model", GREY, (2, 2), "cross"),
     "rival": Series("Rival", "#009E73", (8, 3, 2, 3), "triangle-down"),
     "single": Series("Single", "#D55E00", shape="square"),
     "best_single": Series("Best single model", "#8A3B00", (8, 3, 2, 3), "square"),
