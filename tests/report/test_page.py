@@ -173,6 +173,26 @@ def test_a_slider_moves_the_fit_and_its_error_by_keyboard(page):
     assert shown(figure) == first
 
 
+def test_the_opening_picture_moves_by_keyboard_and_touch(page):
+    picture = page.locator("#bagging")
+    slider, whole = picture.locator("input"), picture.locator(".halves").inner_html()
+    slider.press("Home")
+    assert picture.locator(".members > :not([display=none])").count() == 1
+    assert picture.locator(".halves .bag").get_attribute("d") == picture.locator(".latest").get_attribute("d")
+    assert "With 1 tree," in picture.locator(".readout").inner_text()
+    slider.tap()
+    assert 20 < picture.locator(".members > :not([display=none])").count() < 30
+    assert picture.locator(".halves").inner_html() != whole
+
+
+def test_a_figure_leads_to_its_claim_and_back(page):
+    claim = page.locator("#claim-D11")
+    claim.evaluate("claim => claim.open = false")
+    page.locator("#motor-trees + .bears-on").get_by_role("link", name="D11").click()
+    claim.locator(".case").get_by_role("link", name="Figure").click()
+    assert page.url.endswith("#motor-trees")
+
+
 def test_tooltips_work_by_mouse_touch_and_keyboard(page):
     chart, tip = page.locator("#table-importance .chart"), page.locator("#tip")
     marks = chart.locator(".panel:visible [data-tip]")
@@ -254,7 +274,7 @@ def test_the_ledger_has_every_claim_even_with_five_replicates(run):
     assert (claims.filter(verdict="reproduced", kind="direction")["lower"] > 0).all()
     assert claims.filter(id="D11")["verdict"].to_list() == ["inconclusive"]
     html = (run / layout.REPORT).read_text(encoding="utf-8")
-    assert html.count('<tr class="case">') == len(claims)
+    assert html.count('<li class="case">') == len(claims)
     assert len(html.encode()) < 5e6
 
 
