@@ -38,7 +38,11 @@ def write_study(name, study):
 
 
 def shipped(name, **changes):
-    return syntax.parse((HOME / f"config/studies/{name}.yaml").read_bytes()) | changes
+    """A change of `replicates` also holds for the learners that have their own."""
+    study = syntax.parse((HOME / f"config/studies/{name}.yaml").read_bytes())
+    for learner in study["learners"].values() if "replicates" in changes else ():
+        learner.pop("replicates", None)
+    return study | changes
 
 
 def plan(*paths, seed=1, cores=1):

@@ -127,4 +127,5 @@ def tuning_words(learner: Learner) -> str:
         f"depth {tree.max_depth}" if tree.max_depth else "any depth",
         f"leaves of {tree.min_samples_leaf:,} rows or more",
     ]
-    return wording.listed(words + [f"pruning at cp = {wording.number(tree.cp, 1, -9)}"] * bool(tree.cp))
+    pruning = "by cross-validation" if tree.cp == "cv" else f"at cp = {tree.cp:.12f}".rstrip("0")
+    return wording.listed(words + [f"pruning {pruning}"] * bool(tree.cp))

@@ -65,6 +65,8 @@ def from_when(setting: Setting, singles: list[Model]) -> str:
     if clear:
         how = "and clearly so" if ahead == clear else f"and clearly from {clear[0]}"
         return f"{bag} is ahead from {ahead[0]} trees on, {how}."
+    if ahead == steps[-1:]:
+        return f"{bag} needs {steps[-1]} trees to catch up, and even then is not clearly ahead."
     if ahead:
         return f"{bag} is ahead from {ahead[0]} trees on, but not yet clearly with {steps[-1]}."
     limit, lowest = case.get(setting.member, "limit_excess_error").value, min(e.value for e in errors)

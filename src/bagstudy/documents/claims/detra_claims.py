@@ -1,5 +1,6 @@
 """The checks of the Detra note's claims."""
 
+import math
 from collections.abc import Iterator
 
 from bagstudy.bagging import bag_sizes
@@ -93,8 +94,12 @@ def member_bias(setting: Setting, figure: str, extension: bool) -> Iterator[Chec
         member, single = (setting.get(model, measure) for model in (setting.member, setting.single))
         larger = max(member, single, key=lambda bias: abs(bias.value))
         more = above(f"a member's {words(measure)} less the single tree's", member, single, larger)
-        name = setting.name + f": {words(measure)}" * (len(measures) > 1)
-        yield Check("D6", name, "direction", [more], figure, "", extension, "the larger of the two")
+        name, note = setting.name + f": {words(measure)}" * (len(measures) > 1), ""
+        if larger.se > 0 and not (larger.sign() or more.difference.sign()):
+            share = wording.percent(larger.interval()[1] / setting.get(setting.single, "excess_error").value)
+            note = f"Neither has a bias that can be told from 0. It is at most {share} of {SINGLE_ERROR}."
+            more = more._replace(scale=math.nan)  # a share of nothing would mislead
+        yield Check("D6", name, "direction", [more], figure, note, extension, "the larger of the two")
 
 
 def _same_bias(first: Setting) -> Iterator[Check]:
