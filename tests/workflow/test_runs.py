@@ -65,7 +65,7 @@ def answer(output):
 
 def test_a_run_says_what_it_will_do_and_ends_with_the_report(first_run):
     folder, output = first_run
-    assert output.index("tiny: 30 in 6 replicates") < output.index("Job ")
+    assert output.index("tiny: 30 models in 6 replicates") < output.index("Job ")
     assert output.splitlines()[-1] == str(folder / layout.REPORT)
     page = Markup((folder / layout.REPORT).read_text(encoding="utf-8")).striptags()
     assert "95%" in answer(output)

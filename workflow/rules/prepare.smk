@@ -15,7 +15,7 @@ rule compile_kernels:
     params:
         key=COMPILED_KEY,
     message:
-        "Compiling the tree, if this machine has not done so before"
+        "Compiling the code that grows trees, unless that was done before"
     shell:
         step("compile_kernels {params.key}")
 

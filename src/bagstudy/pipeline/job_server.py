@@ -48,7 +48,7 @@ def serving(modules: list[str]) -> Iterator[None]:
         yield
     finally:
         os.environ.pop(ADDRESS, None)
-        server.kill()
+        server.terminate()
         server.wait()
 
 
@@ -71,33 +71,49 @@ def serve(perform: Callable[[str, str], int]) -> NoReturn:
     _end_with(int(parent))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for Snakemake and the jobs
     gc.disable()
+    jobs: set[int] = set()
+
+    def end(*_: object) -> NoReturn:
+        """A job's time counts toward the run's, as `time` shows it, only if the job is waited for."""
+        for job in jobs:
+            with suppress(ChildProcessError):
+                if not os.waitpid(job, os.WNOHANG)[0]:
+                    os.kill(job, signal.SIGKILL)
+                    os.waitpid(job, 0)
+        os._exit(0)
+
+    signal.signal(signal.SIGTERM, end)
     listener = socket.socket(fileno=int(descriptor))
     while True:
         if select.select([listener], [], [], 0 if ahead else 0.1)[0]:
             with listener.accept()[0] as client, suppress(OSError, EOFError):
-                _start(client, listener, perform)
+                if _is_our_user(client):
+                    jobs.add(_start(client, listener, perform))
         elif ahead:
             _import(ahead.pop(0))
-        with suppress(ChildProcessError):
-            while os.waitpid(-1, os.WNOHANG)[0]:
-                pass
+        jobs -= {job for job in jobs if os.waitpid(job, os.WNOHANG)[0]}
 
 
-def _start(client: socket.socket, listener: socket.socket, perform: Callable[[str, str], int]) -> None:
+def _is_our_user(client: socket.socket) -> bool:
+    """An abstract address has no permissions that would keep others out."""
     _, user, _ = memoryview(client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)).cast("I")
-    if user != os.geteuid():  # an abstract address has no permissions
-        return
+    return user == os.geteuid()
+
+
+def _start(client: socket.socket, listener: socket.socket, perform: Callable[[str, str], int]) -> int:
+    """Returns the job's process number."""
     _, outputs, *_ = socket.recv_fds(client, 1, 2)
     with client.makefile("rb") as request:
         module, name, arguments, folder, variables = marshal.loads(request.read())
     _import(module)
     gc.freeze()  # a job's collector would touch, and so copy, every page
     server = os.getpid()
-    if os.fork():
+    if job := os.fork():
         for output in outputs:
             os.close(output)
-        return
+        return job
     try:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
         _end_with(server)
         listener.close()
         signal.signal(signal.SIGINT, signal.default_int_handler)

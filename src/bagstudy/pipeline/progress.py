@@ -26,7 +26,10 @@ def announcement(plan: Plan) -> str:
     ]
     for name, study in plan.studies.items():
         units = f"{study.source.units:,} {study.source.unit}{'s' * (study.source.units > 1)}"
-        lines.append(f"  {name}: {fits[name]:,} in {units}, seed {study.seed}")
+        source = "simulation" if study.source.has_truth else "table"
+        lines.append(
+            f"  {name}: {fits[name]:,} models in {units} of the {source}, with the seed {study.seed}."
+        )
     for path in plan.kept_figures():
         lines.append(
             f"{path} is not as bagstudy wrote it. It is kept, and no figure is saved under its name."
