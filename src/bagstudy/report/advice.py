@@ -42,9 +42,10 @@ def headline(found: Answer) -> str:
 def parts(case: TableCase, found: Answer) -> dict[str, str]:
     """The recommendation, by the question that each paragraph answers."""
     if case.usual_class and case.usual_class[1] >= NEARLY_ALL and not found.beats_constant:
-        return {"What to do": " ".join(_one_class(case, *case.usual_class))}
-    paragraphs = {
-        "What to use": _use(case, found),
+        first = {"What to do": _one_class(case, *case.usual_class)}
+    else:
+        first = {"What to use": _use(case, found)}
+    paragraphs = first | {
         "What it gains": _gain(case, found),
         "What bagging adds": _bagging(case, found),
         "What beats the bag": _better(found),
@@ -92,7 +93,7 @@ def _use(case: TableCase, found: Answer) -> Iterator[str]:
         which = {1: "that", 2: "either of those"}.get(len(close), "any of those")
         yield f"Its lead over {_listed(close)} could be chance, so {which} would also be a fair choice."
     elif all((each.error - best.error).sign() for each in found.standings[1:]):
-        yield "It is clearly ahead of all the others."
+        yield "It is clearly ahead of every other."
 
 
 def _gain(case: TableCase, found: Answer) -> Iterator[str]:
@@ -125,7 +126,7 @@ def _bagging(case: TableCase, found: Answer) -> Iterator[str]:
         f"{'lets them vote' if case.family.has_classes else 'averages them'}; the result is called a bag."
     )
     if not found.beats_constant:
-        yield "A model's gain is the share of the constant's error that it removes on rows it has not seen."
+        yield "A model's gain is how much less error than a constant it makes on rows that it has not seen."
     yield (
         f"The best bag gains {gains.percent(bag.gain.value)}, and the best single model, fitted just once, "
         f"gains {gains.percent(single.gain.value)}."
@@ -170,5 +171,6 @@ def drift(case: TableCase) -> str:
         f"was {wording.listed(misses)}. "
         "Every fitted model clearly misses on the same side, so those rows differ from the ones that "
         "the models learned from. This is called drift. "
-        "Set the overall level from recent experience, whichever model you use."
+        "Whichever model you use, set its overall level from "
+        f"{'recent experience' if case.drifts[0].period else 'rows like those that you want to predict'}."
     )

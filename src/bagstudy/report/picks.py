@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from bagstudy.learners.trees import Tree
 from bagstudy.measures.answer import edges
 from bagstudy.measures.case import TableCase
 from bagstudy.measures.choices import Choice
@@ -38,6 +39,12 @@ def choice(case: TableCase, chosen: Choice) -> Iterator[str]:
     ]
     if ends and not case.is_search:
         yield f"It has {wording.listed(ends)} that you tried, so a setting beyond those may do better."
+
+
+def cannot_split_a_half(case: TableCase) -> bool:
+    """Whether the best single model is a tree that needs more rows for its first split than a half has."""
+    learner = case.learner_of(case.choices.single.model)
+    return isinstance(learner, Tree) and learner.settings.min_samples_split > case.half
 
 
 def resample(model: Model) -> str:

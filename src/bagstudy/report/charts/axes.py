@@ -68,9 +68,10 @@ def scaled(channel: Any, axis: Axis, values: pl.Series, room: int, field: str = 
         scale["domain"] = spanning(values.to_frame("estimate")).domain
     largest = max(map(abs, axis.domain)) if axis.domain else float(values.abs().max() or 1)  # type: ignore[arg-type]
     labels = _labels(axis, largest)
+    labels["labelFlush"] = channel is alt.Y  # so that panels in a row line up
     labels["title"] = wrapped(labels["title"], room + 30)
     if channel is alt.X:
-        labels |= {"labelFlush": False, "labelSeparation": 6}
+        labels["labelSeparation"] = 6
         labels["tickCount"] = 100 if axis.ticks else max(3, min(6, room // 60))
     return channel(field=field, type="quantitative", axis=labels, scale=scale)
 

@@ -54,7 +54,7 @@ def frame(points: Iterable[Point]) -> pl.DataFrame:
 def _prepared(rows: pl.DataFrame, title: str) -> pl.DataFrame:
     rows = rows.with_columns(pl.col("series").replace(_LABELS), cs.float().fill_nan(None))
     if "se" in rows.columns:
-        rows = rows.with_columns(se=pl.when(pl.col("se") > 0).then("se"))
+        rows = rows.with_columns(se=pl.when(pl.col("se").gt(0).any()).then("se"))
     return rows.drop_nulls("estimate").select(pl.lit(title or None, pl.String).alias("panel"), pl.all())
 
 
@@ -97,7 +97,11 @@ def lines(
         drawn.filter(~is_sample, ~is_level),
     )
     is_named, crowded = rows["x"].dtype == pl.String, curves["curve"].unique_counts().gt(MOST_MARKERS).any()
-    bands = curves.filter(_HAS_ENDS, pl.col("lower") > 0 if y.log else True)
+    # A band narrows to nothing at a point that is exact, such as the one that the others are compared with.
+    exact = pl.when(pl.col("se") == 0, _HAS_ENDS.any().over("curve")).then("estimate")
+    bands = curves.with_columns(pl.col("lower", "upper").fill_null(exact)).filter(
+        _HAS_ENDS, pl.col("lower") > 0 if y.log else True
+    )
     points = curves.filter(pl.col("series") != SERIES["equal"].label)
     if crowded:  # a dozen unseen points carry the tooltips of each main curve
         is_main = (pl.col("curve").n_unique().over("series") == 1) | (
@@ -161,7 +165,9 @@ def over_exposure(rows: pl.DataFrame, title: str, x: str | None, y: Axis, ordere
     def draw(width: int) -> Any:
         across, step = named(x, rows["x"], width - BESIDE), (width - BESIDE) / len(columns)
         up, lower = (scaled(alt.Y, y, rows["estimate"], height, name) for name in ("estimate", "lower"))
-        apart = side_by_side(points, min(6, 0.7 * step / rows["series"].n_unique()))
+        # Curves are not set apart, since on a slope a shift sideways would look like a difference.
+        apart = side_by_side(points, 0 if ordered else min(6, 0.7 * step / rows["series"].n_unique()))
+        apart = apart.sort(pl.col("series") == SERIES["actual"].label, maintain_order=True)
         bars = apart.filter(_HAS_ENDS).with_columns(pl.col("lower", "upper").clip(low, high)).drop("tip")
         shift = {"xOffset": {"expr": "datum.shift"}}
         layers = layer(columns, {"type": "bar", "color": "#e1e4e8"}, x=across, y=up, y2={"field": "bottom"})
@@ -227,7 +233,13 @@ def dots(
         layers = layer(lanes, {"type": "rect", "fill": INK, "fillOpacity": 0.045}, **through)
         extent = through if above else {}
         layers += layer(crossing.filter(_HAS_ENDS).drop("tip"), _ZONE, **span, **extent, **FILL)
-        layers += layer(crossing, _LEVEL, x=along, **extent, **(STROKE if above else LINE))
+        layers += layer(
+            crossing.drop("tip") if above else crossing,
+            _LEVEL,
+            x=along,
+            **extent,
+            **(STROKE if above else LINE),
+        )
         name = {"type": "text", "align": "left" if above else "right", "dx": 0 if above else -8}
         written = pl.DataFrame(labels, {"text": str, "row": float}, orient="row")
         layers += layer(written, name, x={"value": 0}, y=down, text=field("text", "nominal"))

@@ -22,12 +22,13 @@ def tree_outline(case: TableCase) -> Figure | None:
     what, going_on = "Most frequent class" if has_classes else captions.mean(case), ends["goes_on"].sum()
     value = "share of events" if case.event else f"average of {labels.target(case)}"
     value += ", and darker dots have higher values."
+    held = "held-out period" if case.source.validation.time else "fold"
     caption = captions.join(
         "Each dot is a group of rows, and the two dots that branch from it split it in two.",
         "The arrow points to the group's",
         "most frequent class, with the share of its rows in that class." if has_classes else value,
-        "The tree was fitted to the " + "first of the sets of " * (case.replicates > 1) + "training rows.",
-        "This is the whole tree."
+        f"This is the tree that predicted the first {held}." * (case.replicates > 1),
+        "All of the tree is shown."
         if not going_on
         else f"Only its top is shown: {'all' if going_on == len(ends) else going_on} of the {len(ends)} "
         f"last groups {'is' if going_on == 1 else 'are'} split again.",
