@@ -125,7 +125,11 @@ def _lift(case: TableCase) -> Figure | None:
         format="%",
         domain=(0, 1),
     )
-    y = Axis("Share of all events" if case.event else f"Share of all {case.source.data.response}", format="%")
+    y = Axis(
+        "Share of all events" if case.event else f"Share of all {case.source.data.response}",
+        format="%",
+        domain=(0, 1),
+    )
     caption = (
         "The rows are taken in the order of each model's prediction, and their actual values are added up. "
         "A random order would follow the dashed diagonal, and a model that ranks rows better sags further "
