@@ -130,7 +130,16 @@ def test_the_workflow_makes_a_deleted_model_again(folder):
     }
     write_study("book", study)
     write_study("other", study | {"learners": {"ridge": RIDGE}})
-    command = ("run", "book.yaml", "other.yaml", "--cores", "2", "--until", "fit_model", "record_no_model")
+    command = (
+        "run",
+        "book.yaml",
+        "other.yaml",
+        "--verbose",
+        "-c2",
+        "--until",
+        "fit_model",
+        "record_no_model",
+    )
     assert finished_rules(bagstudy(*command))["record_no_model"] == 1
     assert not Path(layout.model("other")).exists()
     content = MODEL.read_bytes()
