@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 from sklearn.ensemble import RandomForestRegressor
 
-from bagstudy import BaggedTreesRegressor, TreeRegressor
-from bagstudy.tree import Settings, nodes
+from bagstudy import BaggedTreesRegressor, TreeRegressor, tree
+from bagstudy.tree import Settings, fitting, nodes
 
 
 @pytest.mark.parametrize(("max_features", "leaf"), [(1, 1), (0.4, 1), (2, 8)])
@@ -44,3 +44,21 @@ def test_a_whole_number_is_a_count_and_a_float_a_share():
 def test_an_impossible_number_is_refused(given):
     with pytest.raises(ValueError, match="max_features"):
         TreeRegressor(max_features=given).fit(np.eye(2), [0, 1])
+
+
+@pytest.mark.parametrize("family", ["normal", "poisson"])
+@pytest.mark.parametrize("limits", [{}, {"max_leaf_nodes": 40}, {"min_samples_leaf": 9}], ids=str)
+@pytest.mark.parametrize("columns", [slice(None), slice(3), slice(3, None)], ids=str)
+def test_sorting_on_demand_grows_the_same_trees(monkeypatch, family, limits, columns):
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.random((6000, 3)), rng.integers([2, 30, 300], size=(6000, 3))])
+    y = rng.poisson(1 + x[:, 0] + x[:, 4] % 3) * rng.random(6000)
+    x[rng.random(x.shape) < [0, 0.2, 0, 0, 0.1, 0]] = np.nan
+    table = tree.prepare(x[:, columns], y, levels=[0, 0, 0, 0, 30, 0][columns])
+    forests = []
+    for share in (0, 1):
+        monkeypatch.setattr(fitting, "ON_DEMAND", share)
+        settings = Settings(family, max_features=2, **limits)
+        forests.append(tree.fit(table, settings, tree.Resampling(6000, True), range(3)))
+    for own, other in zip(*forests, strict=True):
+        np.testing.assert_allclose(own, other, rtol=1e-9)

@@ -23,6 +23,7 @@ from bagstudy.tree.workspace import Parameters, Workspace, workspace
 from bagstudy.tree_settings import Settings, whole_numbers
 
 BATCH_NODES = 2**20  # roughly the most nodes that one call into compiled code stores
+ON_DEMAND = 0.3  # below this share of the features, it is quicker to sort those that a node draws
 
 
 def fit(table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, threads: int = 1) -> Forest:
@@ -96,7 +97,7 @@ def _parameters(table: Table, settings: Settings) -> Parameters:
         if family.support and family.support.excludes(end):
             needed = family.support.condition.replace(">=", "≥").lower()
             raise ValueError(f"the {family.name} family needs y {needed}, but y reaches {end:g}")
-    cells = table.order.shape[1]
+    cells, features = table.order.shape[1], settings.features_per_split(len(table.levels))
     depth = cells if settings.max_depth is None else min(int(settings.max_depth), cells)
     leaves = min(cells, 2 ** min(depth, 32))
     return Parameters(
@@ -106,7 +107,8 @@ def _parameters(table: Table, settings: Settings) -> Parameters:
         best_first=settings.max_leaf_nodes is not None,
         min_split=int(max(settings.min_samples_split, 2 * settings.min_samples_leaf)),
         min_leaf=int(settings.min_samples_leaf),
-        max_features=settings.features_per_split(len(table.levels)),
+        max_features=features,
+        on_demand=features < ON_DEMAND * len(table.levels),
         cp=0.0 if settings.is_cross_validated else float(settings.cp),
         prior=float(settings.shrink) ** -2,
         balance=bool(settings.balance),

@@ -37,7 +37,7 @@ def _start_root(table: Table, params: Parameters, work: Workspace, row_counts: N
     """Sum the resample per cell, and put the cells that it holds into the root."""
     root = work.nodes[0]
     sums.of_cells(table, params.origin, row_counts, work.cells)
-    _start_node(root, 0, 0, sorted_indices.fill(table, work))
+    _start_node(root, 0, 0, sorted_indices.fill(table, params, work))
     sums.add_up(work.cells, cells_of(work, root, -1), root)
     for feature in range(len(work.features)):
         work.features[feature] = feature
@@ -61,7 +61,7 @@ def _examine(table: Table, params: Parameters, work: Workspace, index: int, stre
     """Look for the node's best split, and say whether it has one."""
     node = work.nodes[index]
     if _may_split(params, node) and not sums.have_equal_means(work.cells, cells_of(work, node, -1)):
-        if len(table.bin_values) and node["histogram"] < 0:
+        if len(table.bin_values) and node["histogram"] < 0 and not params.on_demand:
             histograms.build(table, work, node)
         find_split(table, params, work, index, stream)
         node["gain"] *= losses.unit(params.loss, node["total"] / node["weight"])
@@ -97,7 +97,11 @@ def _split(table: Table, params: Parameters, work: Workspace, index: int, child:
     node["child"] = child
     if node["missing"] == LARGER:
         node["missing"] = RIGHT if right["count"] > left["count"] else LEFT
-    if _may_split(params, left) or _may_split(params, right):
+    if params.on_demand:
+        parted, listed = cells_of(work, node, sorted_index), cells_of(work, node, -1)
+        for at in range(len(parted)):
+            listed[at] = parted[at]
+    elif _may_split(params, left) or _may_split(params, right):
         if is_sorted:
             sorted_indices.mark_right(table, work, index)
         for other in range(len(work.order)):

@@ -20,6 +20,12 @@ def is_large(table: Table, node: np.void) -> bool:
     return np.int64(node["stop"] - node["start"]) * table.codes.shape[1] > len(table.bin_values)
 
 
+@inline
+def _addend(work: Workspace, cell: int) -> tuple[float, float, float, float]:
+    sums = work.cells.sums[cell]
+    return sums["weight"], sums["total"], float(work.cells.counts[cell]), 0.0
+
+
 @step
 def build(table: Table, work: Workspace, node: np.void) -> None:
     """Give the node a free histogram, and add its cells."""
@@ -28,8 +34,7 @@ def build(table: Table, work: Workspace, node: np.void) -> None:
     free[0] -= 1
     histogram = work.bins.histograms[node["histogram"]]
     for cell in cells_of(work, node, -1):
-        sums, codes = work.cells.sums[cell], table.codes[cell]
-        addend = (sums["weight"], sums["total"], float(work.cells.counts[cell]), 0.0)
+        addend, codes = _addend(work, cell), table.codes[cell]
         for slot in range(len(codes)):
             add_four(histogram, offsets[slot] + codes[slot], addend)
 
@@ -61,8 +66,14 @@ def release(table: Table, work: Workspace, node: np.void) -> None:
 
 @step
 def list_bins(table: Table, work: Workspace, node: np.void, slot: int) -> int:
-    """List the bins of a feature that hold cells of the node, by ascending value. Returns their number."""
-    bins, cells, histogram = work.bins, cells_of(work, node, -1), work.bins.histograms[node["histogram"]]
+    """List the bins of a feature that hold cells of the node, by ascending value. Returns their number.
+
+    A node without a histogram borrows a free one, and fills and clears this feature's part alone.
+    """
+    bins, cells, is_borrowed = work.bins, cells_of(work, node, -1), node["histogram"] < 0
+    histogram = bins.histograms[max(node["histogram"], 0)]
+    for cell in cells[: len(cells) * is_borrowed]:
+        add_four(histogram, table.offsets[slot] + table.codes[cell, slot], _addend(work, cell))
     first, size = table.offsets[slot], 0
     if 2 * len(cells) > table.offsets[slot + 1] - first:
         for at in range(first, table.offsets[slot + 1]):
@@ -75,6 +86,8 @@ def list_bins(table: Table, work: Workspace, node: np.void, slot: int) -> int:
         sums["weight"], sums["total"] = histogram[at, WEIGHT], histogram[at, TOTAL]
         bins.items.counts[entry] = histogram[at, COUNT]
         bins.keys[entry], bins.order[entry] = table.bin_values[at], entry
+        if is_borrowed:
+            histogram[at, WEIGHT] = histogram[at, TOTAL] = histogram[at, COUNT] = 0.0
     return size
 
 

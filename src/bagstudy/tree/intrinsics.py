@@ -76,3 +76,13 @@ def trailing_zeros(_: Any, word: Any) -> Any:
         return builder.cttz(arguments[0], BIT(1))
 
     return types.int64(types.int64), generate
+
+
+@intrinsic
+def count_ones(_: Any, word: Any) -> Any:
+    """The number of bits that are set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate

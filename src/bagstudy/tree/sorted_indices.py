@@ -2,6 +2,7 @@
 
 A sorted index lists the cells by one feature's value. A node's cells lie at the same positions in all of
 them. A split partitions these positions stably, so each child's cells stay sorted.
+Where nodes sort on demand (`ranks.py`), only the last index is kept up, as the list of their cells.
 """
 
 from typing import NamedTuple
@@ -12,16 +13,16 @@ from numpy.typing import NDArray
 from bagstudy.compiled import inline
 from bagstudy.tree.forest import has_bit
 from bagstudy.tree.table import BINNED, Table
-from bagstudy.tree.workspace import RIGHT, Workspace, cells_of
+from bagstudy.tree.workspace import RIGHT, Parameters, Workspace, cells_of
 
 
 @inline
-def fill(table: Table, work: Workspace) -> np.int64:
+def fill(table: Table, params: Parameters, work: Workspace) -> np.int64:
     """Copy the table's sorted indices without the cells that the resample lacks. Returns their length."""
     size = np.uint64(0)
     for cell in range(len(work.marks)):
         work.marks[cell] = work.cells.counts[cell] > 0
-    for sorted_index in range(len(table.order)):
+    for sorted_index in range(params.on_demand * (len(table.order) - 1), len(table.order)):
         kept, size = work.order[sorted_index], np.uint64(0)
         for cell in table.order[sorted_index]:
             kept[size] = cell

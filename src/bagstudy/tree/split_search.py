@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline
-from bagstudy.tree import cuts, histograms, splitmix, thresholds
+from bagstudy.tree import cuts, histograms, ranks, splitmix, thresholds
 from bagstudy.tree.cuts import Keys, LeftSums, key_of
 from bagstudy.tree.intrinsics import integer
 from bagstudy.tree.levels import try_levels
@@ -32,7 +32,7 @@ def find_split(table: Table, params: Parameters, work: Workspace, index: int, st
         node["gain"] = floor = share * highest if share * highest > 0 else -1.0
         for turn in range(drawn):
             if is_pair:
-                _shuffle_step(features, turn, stream)
+                _draw(table, params, work, node, turn, stream)
             if is_pair or work.gain_bounds[features[turn]] > node["gain"] * cuts.TIE:
                 _try_feature(table, params, work, index, features[turn])
                 if is_pair and node["gain"] > floor:
@@ -51,17 +51,22 @@ def _draw_features(
     """
     drawn, has_choice = integer(0), params.max_features == len(work.features)
     while drawn < len(work.features) and (drawn < params.max_features or not has_choice):
-        _shuffle_step(work.features, drawn, stream)
+        _draw(table, params, work, node, drawn, stream)
         has_choice = has_choice or _varies(table, cells_of(work, node, -1), work.features[drawn])
         drawn += 1
     return drawn
 
 
 @inline
-def _shuffle_step(features: NDArray, turn: int, stream: np.uint64) -> None:
-    """One step of a Fisher-Yates shuffle."""
+def _draw(
+    table: Table, params: Parameters, work: Workspace, node: np.void, turn: int, stream: np.uint64
+) -> None:
+    """One step of a Fisher-Yates shuffle of the features."""
+    features = work.features
     pick = turn + splitmix.below(stream, turn, len(features) - turn)
     features[pick], features[turn] = features[turn], features[pick]
+    if params.on_demand and table.kind[features[turn]] != BINNED:
+        ranks.sort(work, node, table.slot[features[turn]])
 
 
 @inline

@@ -13,6 +13,7 @@ from bagstudy.tree.matrix import Matrix, read_only
 from bagstudy.tree.table import Table
 
 HISTOGRAM_BINS = 2**19  # the most bins in all the histograms that queued nodes keep
+FEW_RANKS = 16  # up to so many cells are sorted by counting
 
 SUMS = np.dtype([("weight", "f8"), ("total", "f8")], align=True)
 NODE = np.dtype(
@@ -49,6 +50,7 @@ class Parameters(NamedTuple):
     min_split: int
     min_leaf: int
     max_features: int
+    on_demand: bool  # whether a node sorts, or bins, only the features that it draws
     cp: float
     prior: float  # 1 / shrink²
     balance: bool
@@ -76,6 +78,15 @@ class Bins(NamedTuple):
     order: NDArray[np.uint32]
 
 
+class Ranks(NamedTuple):
+    """What sorting on demand needs. Otherwise it is empty."""
+
+    of_cell: NDArray[np.uint32]  # [slot, cell]: its position in the table's sorted index
+    keys: NDArray[np.int32]  # per cell of a node
+    bits: NDArray[np.int64]  # a bit per rank
+    below: NDArray[np.int64]  # per word of `bits`: how many are set before it
+
+
 class Workspace(NamedTuple):
     cells: Items
     order: NDArray[np.uint32]  # the sorted indices of the resample's cells, partitioned by node
@@ -87,6 +98,7 @@ class Workspace(NamedTuple):
     features: NDArray[np.int64]
     gain_bounds: NDArray[np.float64]  # per feature: an upper bound of its gain in the current node
     bins: Bins
+    ranks: Ranks
 
 
 def workspace(table: Table, params: Parameters) -> Workspace:
@@ -104,7 +116,15 @@ def workspace(table: Table, params: Parameters) -> Workspace:
         features=np.empty(len(table.levels), np.int64),
         gain_bounds=np.full(len(table.levels), np.inf),
         bins=_bins(len(table.bin_values)),
+        ranks=_ranks(table.order[: indices * params.on_demand]),
     )
+
+
+def _ranks(order: NDArray[np.uint32]) -> Ranks:
+    ranks, cells = np.empty_like(order), order.shape[1] if len(order) else 0
+    for own, index in zip(ranks, order, strict=True):
+        own[index] = np.arange(cells, dtype=np.uint32)
+    return Ranks(ranks, np.empty(cells + FEW_RANKS, np.int32), *np.zeros((2, cells // 64 + 1), np.int64))
 
 
 def _bins(size: int) -> Bins:
