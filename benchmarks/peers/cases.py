@@ -94,6 +94,14 @@ def costs(rng: np.random.Generator, x: NDArray) -> Rows:
     return Rows(x, rng.gamma(2, np.exp(wavy(x)) / 2))
 
 
+def premiums(rng: np.random.Generator, x: NDArray) -> Rows:
+    return Rows(x, rng.gamma(2 * rng.poisson(np.exp(wavy(x) - 2))))
+
+
+def events(rng: np.random.Generator, x: NDArray) -> Rows:
+    return Rows(x, (rng.logistic(size=len(x)) < 2 * wavy(x) - 3) * 1.0)
+
+
 def lopsided(rng: np.random.Generator, x: NDArray) -> Rows:
     """Signs alternate along the first feature and sizes grow, so that splits peel off a few rows each."""
     return Rows(x, (-1.0) ** x[:, 0].argsort().argsort() * np.exp(100 * x[:, 0]))
@@ -118,9 +126,12 @@ def french() -> Data | None:
 
 
 SKLEARN, LIGHTGBM, RPART, RANGER = "scikit-learn", "LightGBM", "rpart", "ranger"
+XGBOOST, ONEDAL, YDF = "XGBoost", "oneDAL", "YDF"
+FORESTS = (SKLEARN, XGBOOST, ONEDAL, YDF)  # they take every limit; LightGBM needs one on the size
 FIFTY, WHOLE = Settings(max_leaf_nodes=50), Settings()
-unpruned = partial(Case, settings=WHOLE, trees=5, peers=(SKLEARN, RANGER))
-deviance = partial(Case, trees=10, peers=(SKLEARN, LIGHTGBM))
+THIRD, TENTH = (Settings(min_samples_leaf=5, max_features=share) for share in (1 / 3, 0.1))
+unpruned = partial(Case, settings=WHOLE, trees=5, peers=(*FORESTS, RANGER))
+deviance = partial(Case, trees=10, peers=(*FORESTS, LIGHTGBM))
 
 CASES = [
     Case(
@@ -128,16 +139,16 @@ CASES = [
         simulate(800, 1, linear),
         Settings(max_depth=1),
         50,
-        (SKLEARN, LIGHTGBM, RPART, RANGER),
+        (*FORESTS, LIGHTGBM, RPART, RANGER),
     ),
-    Case("50 leaves, 500 × 10", simulate(500, 10, linear), FIFTY, 50, (SKLEARN, LIGHTGBM)),
-    Case("50 leaves, 5,000 × 10", simulate(5000, 10, linear), FIFTY, 50, (SKLEARN, LIGHTGBM)),
+    Case("50 leaves, 500 × 10", simulate(500, 10, linear), FIFTY, 50, (*FORESTS, LIGHTGBM)),
+    Case("50 leaves, 5,000 × 10", simulate(5000, 10, linear), FIFTY, 50, (*FORESTS, LIGHTGBM)),
     Case(
         "motor, depth 5",
         simulate(100_000, 4, motor),
         Settings("poisson", 5, None, 20, 7, balance=False),
         200,
-        (SKLEARN, LIGHTGBM, RPART),
+        (*FORESTS, LIGHTGBM, RPART),
         sample=20,
     ),
     Case(
@@ -145,7 +156,7 @@ CASES = [
         french,
         Settings("poisson", 8, None, 2000, 1000, balance=False),
         50,
-        (SKLEARN, LIGHTGBM, RPART),
+        (*FORESTS, LIGHTGBM, RPART),
         sample=3,
     ),
     unpruned("unpruned, 100,000 × 20", simulate(100_000, 20, smooth), trees=2),
@@ -155,10 +166,12 @@ CASES = [
         simulate(5_000_000, 5, smooth),
         Settings(max_depth=6),
         1,
-        (SKLEARN, LIGHTGBM),
+        (*FORESTS, LIGHTGBM),
     ),
     unpruned("resamples of 2%, 200,000 × 8", simulate(200_000, 8, smooth), trees=50, fraction=0.02),
-    unpruned("resamples of 400%, 20,000 × 8", simulate(20_000, 8, smooth), fraction=4.0, peers=(SKLEARN,)),
+    unpruned(
+        "resamples of 400%, 20,000 × 8", simulate(20_000, 8, smooth), fraction=4.0, peers=(SKLEARN, YDF)
+    ),
     unpruned("heavy ties, 50,000 × 10", simulate(50_000, 10, tied)),
     unpruned("sorted and constant, 50,000 × 10", simulate(50_000, 10, tidy)),
     Case(
@@ -166,19 +179,29 @@ CASES = [
         simulate(50_000, 6, many_levels, categories=(5,)),
         Settings(max_depth=10, min_samples_leaf=5),
         5,
-        (SKLEARN, LIGHTGBM, RPART, RANGER),
+        (*FORESTS, LIGHTGBM, RPART, RANGER),
     ),
-    unpruned("a third missing, 30,000 × 8", simulate(30_000, 8, gappy), peers=(SKLEARN,)),
+    unpruned("a third missing, 30,000 × 8", simulate(30_000, 8, gappy), peers=(SKLEARN, XGBOOST, YDF)),
     deviance(
         "Poisson, 50,000 × 8",
         simulate(50_000, 8, counts),
         Settings("poisson", 7, None, 200, 100, balance=False),
-        peers=(SKLEARN, LIGHTGBM, RPART),
+        peers=(*FORESTS, LIGHTGBM, RPART),
     ),
     deviance("gamma, 50,000 × 8", simulate(50_000, 8, costs), Settings("gamma", 7, None, 200, 100)),
+    deviance("Tweedie, 50,000 × 8", simulate(50_000, 8, premiums), Settings("tweedie", 7, None, 200, 100)),
+    deviance("binomial, 50,000 × 8", simulate(50_000, 8, events), Settings("binomial", 7, None, 200, 100)),
+    deviance(
+        "200 trees, 5,000 × 10", simulate(5000, 10, smooth), Settings(max_depth=6), trees=200, sample=50
+    ),
+    deviance("1,000,000 × 10, depth 10", simulate(10**6, 10, smooth), Settings(max_depth=10), sample=4),
+    deviance("forest, a third of 10,000 × 30", simulate(10_000, 30, smooth), THIRD, peers=FORESTS),
+    deviance(
+        "forest, a tenth of 2,000 × 300", simulate(2000, 300, smooth, test=10_000), TENTH, peers=FORESTS
+    ),
     unpruned("lopsided, 5,000 × 3", simulate(5000, 3, lopsided, test=5000)),
     unpruned("one tree, 10,000 × 8", simulate(10_000, 8, smooth), trees=1),
     unpruned("50 rows, one to predict", simulate(50, 5, smooth, test=1), trees=50),
-    unpruned("pandas, 10,000 × 12", simulate(10_000, 12, smooth), container="pandas", peers=(SKLEARN,)),
-    unpruned("polars, 10,000 × 12", simulate(10_000, 12, smooth), container="polars", peers=(SKLEARN,)),
+    unpruned("pandas, 10,000 × 12", simulate(10_000, 12, smooth), container="pandas", peers=FORESTS),
+    unpruned("polars, 10,000 × 12", simulate(10_000, 12, smooth), container="polars", peers=FORESTS),
 ]

@@ -12,13 +12,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from cases import LIGHTGBM, Case, Data
+from cases import RPART, SKLEARN, YDF, Case, Data
 from contestants import IN_PYTHON, OURS, features, fit_ours
 from numpy.typing import NDArray
-from sklearn.metrics import mean_tweedie_deviance
 
 LONG_ENOUGH = 0.15  # seconds
-POWERS = {"normal": 0, "poisson": 1, "gamma": 2}
 
 
 class Run(NamedTuple):
@@ -29,10 +27,11 @@ class Run(NamedTuple):
 
 
 def measure(name: str, case: Case, data: Data, seed: int) -> dict[str, Any]:
-    grown = replace(case, trees=case.sample) if case.sample and name not in (OURS, LIGHTGBM) else case
+    grown = replace(case, trees=case.sample) if case.sample and name in (SKLEARN, RPART, YDF) else case
     run = (_in_python if name in IN_PYTHON else _in_r)(name, grown, data, seed)
-    power, scale = POWERS[case.settings.family], case.trees / grown.trees
-    predicted = np.maximum(run.predicted, 1e-6) if power else run.predicted
+    family, scale = case.settings.response_family, case.trees / grown.trees
+    ends = 1e-6 if family.has_positive_mean else None, 1 - 1e-6 if family.is_probability else None
+    losses = family.deviance(data.test.y, np.clip(np.asarray(run.predicted, float), *ends))
     return {
         "case": case.name,
         "package": name,
@@ -41,7 +40,7 @@ def measure(name: str, case: Case, data: Data, seed: int) -> dict[str, Any]:
         "fit": run.fit * scale,
         "predict": run.predict * scale,
         "memory": run.memory,
-        "error": mean_tweedie_deviance(data.test.y, predicted, sample_weight=data.test.exposure, power=power),
+        "error": np.average(losses, weights=data.test.exposure),
     }
 
 
