@@ -1,4 +1,4 @@
-"""Time bagstudy beside scikit-learn, LightGBM, rpart and ranger. See docs/performance.md."""
+"""Time bagstudy beside other packages that grow forests. See docs/performance.md."""
 
 import argparse
 import os
@@ -13,7 +13,7 @@ import polars as pl
 from cases import CASES
 from contestants import OURS
 from measure import measure, two_threads
-from summary import draw, summarise, table
+from summary import csv, draw, summarise, table
 
 from bagstudy import tree
 
@@ -23,6 +23,7 @@ def main() -> None:
     parser.add_argument("words", nargs="*", help="run only the cases with one of these in their name")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--chart", type=Path, help="draw the ratios into this SVG or PNG file")
+    parser.add_argument("--csv", type=Path, help="write every package's figures into this file")
     parser.add_argument("--threads", action="store_true", help="compare two threads with one, and no peer")
     options = parser.parse_args()
     cases = [case for case in CASES if any(word in case.name for word in options.words or [""])]
@@ -44,6 +45,8 @@ def main() -> None:
     if runs:
         summary = summarise(pl.DataFrame(runs))
         print(table(summary))
+        if options.csv:
+            options.csv.write_text(csv(summary), encoding="utf-8")
         if options.chart:
             draw(summary, options.chart)
 

@@ -4,68 +4,61 @@ from pathlib import Path
 
 import altair as alt
 import polars as pl
-from cases import LIGHTGBM, RANGER, RPART, SKLEARN
 from contestants import OURS
 
-COLOURS = {SKLEARN: "#0072b2", RPART: "#009e73", RANGER: "#cc79a7", LIGHTGBM: "#e69f00"}
+TASKS = {"fit": "Fitting", "predict": "Predicting"}
+GOAL = 2
 
 
 def summarise(runs: pl.DataFrame) -> pl.DataFrame:
     """Medians over the repeats. A ratio is a package's time over ours in the same repeat."""
     ours = pl.col("package") == OURS
-    ratios = {
-        task: pl.col(task) / pl.col(task).filter(ours).first().over("case", "repeat")
-        for task in ("fit", "predict")
-    }
-    columns = [pl.col("trees", "fit", "predict", "memory", "error").median()]
-    for task in ratios:
+    ratios = {task: pl.col(task) / pl.col(task).filter(ours).first().over("case", "repeat") for task in TASKS}
+    columns = [pl.col("trees", *TASKS, "memory", "error").median()]
+    for task in TASKS:
         ratio = pl.col(f"{task}_ratio")
         columns += [ratio.median(), ratio.min().alias(f"{task}_low"), ratio.max().alias(f"{task}_high")]
     runs = runs.with_columns(ratio.alias(f"{task}_ratio") for task, ratio in ratios.items())
     return runs.group_by("case", "package", maintain_order=True).agg(columns)
 
 
+def csv(summary: pl.DataFrame) -> str:
+    named = {
+        "fit": "fit_seconds",
+        "predict": "predict_seconds",
+        "memory": "megabytes",
+        "error": "held_out_error",
+    }
+    return summary.with_columns(pl.col(pl.Float64).round_sig_figs(4)).rename(named).write_csv()
+
+
+def _fastest(summary: pl.DataFrame, task: str) -> pl.DataFrame:
+    peers, ratio = summary.filter(pl.col("package") != OURS), pl.col(f"{task}_ratio")
+    return peers.group_by("case", maintain_order=True).agg(pl.col("package").min_by(ratio), ratio=ratio.min())
+
+
 def table(summary: pl.DataFrame) -> str:
+    """Against the fastest peer of each case."""
     lines = [
-        "| case | package | trees | fit | predict | memory, MB | held-out error |",
-        "| --- | --- | ---: | ---: | ---: | ---: | ---: |",
+        "| case | fitting | fastest peer | predicting | fastest peer |",
+        "| --- | ---: | --- | ---: | --- |",
     ]
-    for row in summary.iter_rows(named=True):
-        names = [row["case"], f"**{OURS}**"] if row["package"] == OURS else ["", row["package"]]
-        times = [_time(row, task) for task in ("fit", "predict")]
-        cells = [*names, f"{row['trees']:.0f}", *times, f"{row['memory']:.0f}", f"{row['error']:#.4g}"]
-        lines.append(f"| {' | '.join(cells)} |")
+    for both in zip(*(_fastest(summary, task).rows() for task in TASKS), strict=True):
+        lines.append(f"| {both[0][0]} |" + "".join(f" {ratio:.1f} × | {peer} |" for _, peer, ratio in both))
     return "\n".join(lines)
 
 
-def _time(row: dict, task: str) -> str:
-    if row["package"] == OURS:
-        return f"**{_short(1000 * row[task])} ms**"
-    ratio, low, high = (_short(row[f"{task}_{end}"]) for end in ("ratio", "low", "high"))
-    return f"{ratio} × ({low}–{high})"
-
-
-def _short(number: float) -> str:
-    return f"{number:,.0f}" if number >= 9.95 else f"{number:#.2g}"
-
-
 def draw(summary: pl.DataFrame, path: Path) -> None:
-    peers = summary.filter(pl.col("package") != OURS)
-    cases = alt.Y("case:N", sort=None, title=None, axis=alt.Axis(labelLimit=220, grid=True, ticks=False))
-    colour = alt.Color("package:N", title=None).scale(domain=list(COLOURS), range=list(COLOURS.values()))
-    shape = alt.Shape("package:N", title=None).scale(domain=list(COLOURS))
     level = alt.Chart().mark_rule(color="#444").encode(x=alt.datum(1))
+    goal = alt.Chart().mark_rule(color="#888", strokeDash=[4, 3]).encode(x=alt.datum(GOAL))
+    ratio = alt.X("ratio:Q", title="The fastest peer's CPU time over bagstudy's")
+    ratio = ratio.scale(type="log", domain=[0.4, 20], nice=False).axis(values=[0.5, 1, 2, 5, 10], format="~g")
     panels = []
-    for task, title in [("fit", "Fitting"), ("predict", "Predicting")]:
-        ratio = alt.X(
-            f"{task}_ratio:Q", title="the peer's CPU time over bagstudy's (above 1, bagstudy is quicker)"
-        )
-        ratio = ratio.scale(type="log", domain=[0.3, 1000], nice=False).axis(
-            values=[1, 3, 10, 30, 100, 300], format="d"
-        )
-        rows = cases if task == "fit" else cases.axis(labels=False, grid=True, ticks=False)
-        dots = (
-            alt.Chart(peers).mark_point(filled=True, size=60, opacity=0.9).encode(ratio, rows, colour, shape)
-        )
-        panels.append((dots + level).properties(title=title, width=360))
-    alt.hconcat(*panels).configure_legend(orient="top").save(path)
+    for task, title in TASKS.items():
+        names = alt.Axis(labels=task == "fit", labelLimit=220, grid=True, ticks=False)
+        dots = alt.Chart(_fastest(summary, task)).mark_circle(size=70, opacity=1, color="#0072b2", clip=False)
+        dots = dots.encode(ratio, alt.Y("case:N", sort=None, title=None, axis=names))
+        panels.append((level + goal + dots).properties(title=title, width=260))
+    alt.hconcat(*panels).configure_axis(labelFontSize=12, titleFontSize=12, titleFontWeight="normal").save(
+        path
+    )

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, kernel
-from bagstudy.tree.matrix import Matrix, key
+from bagstudy.tree.matrix import Matrix, key, ordinal
 from bagstudy.tree.splitmix import GOLDEN
 
-SIGN, HALF = np.uint64(2**63), np.uint64(32)
+HALF = np.uint64(32)
 BATCH = 256  # rows are hashed ahead of their look-ups, so that these wait for memory together
 
 
@@ -97,9 +97,7 @@ def sort(x: Matrix, rows: NDArray[np.uint32], column: int, order: NDArray[np.uin
 def _pack(x: Matrix, rows: NDArray, column: int, index_mask: np.uint64, packed: NDArray) -> None:
     """Map each float to an integer of the same order, and replace its lowest bits by its index."""
     for i in range(len(rows)):
-        bits = _bits(x, rows[i], column)
-        ascending = ~bits if bits & SIGN else bits | SIGN
-        packed[i] = ascending & ~index_mask | np.uint64(i)
+        packed[i] = ordinal(key(x, rows[i], column)) & ~index_mask | np.uint64(i)
 
 
 @kernel

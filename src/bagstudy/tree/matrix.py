@@ -49,3 +49,10 @@ def key(x: Matrix, row: int, column: int) -> float:
     """An entry as training compares it: -0 is 0, and a missing value is +∞, which sorts last."""
     value = entry(x, row, column)
     return np.inf if np.isnan(value) else value + 0.0
+
+
+@inline
+def ordinal(value: float) -> np.uint64:
+    """An integer that is in the same order as the floats. It puts -0 below 0."""
+    bits = np.float64(value).view(np.int64)
+    return np.uint64(bits ^ (bits >> 63 | -(2**63)))

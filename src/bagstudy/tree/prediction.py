@@ -1,7 +1,8 @@
-"""Run a forest on points, a block of points at a time, by one of two methods.
+"""Run a forest on points, a block of points at a time, by the quickest of three methods.
 
-A *sweep* evaluates every split of a small tree on all the points, with vector instructions.
-*Routing* serves the other trees: each node partitions its list of points between its children.
+A *sweep* evaluates every split of a tiny tree on all the points, with vector instructions. A *descent*
+(`descent.py`) walks them down trees of middling size. Both copy the points first. *Routing* copies nothing and takes
+any tree, so it serves the rest: each node partitions its list of points between its children.
 """
 
 from functools import partial
@@ -11,12 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from bagstudy.compiled import inline, kernel, step
 from bagstudy.threads import share
+from bagstudy.tree import descent
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, has_bit
 from bagstudy.tree.intrinsics import aligned_zeros
 from bagstudy.tree.matrix import Matrix, entry, matrix, read_only
 
 SWEEP_BLOCK = 256  # points: their features stay in the fastest cache while all trees pass over them
-SWEEP_NODES = 200  # the most nodes of a small tree; a point's node is held in 8 bits
+SWEEP_NODES = 31  # the most nodes of a tiny tree; a point's node is held in 8 bits
+DESCENT_NODES = 4096  # a larger tree does not stay in the cache, and its leaves lie at unlike depths
 ROUTE_BLOCKS = (2**13, 2**17)  # the larger the trees, the more points it takes to fill their nodes
 
 Points = Matrix
@@ -51,11 +54,20 @@ def _run(forest: Forest, x: Matrix, out: NDArray, first: int, last: int) -> None
     if nodes <= SWEEP_NODES and not len(forest.subsets) and is_worth_copying:
         block = aligned_zeros((x.columns, SWEEP_BLOCK), np.float64)
         _sweep_all(forest, x, first, last, block, np.empty(SWEEP_BLOCK, np.uint8), out)
+    elif _suits_descent(forest, nodes, x.columns, last - first):
+        descent.run(forest, nodes, x, first, last, out)
     else:
         size = min(max(ROUTE_BLOCKS[0], 16 * nodes), ROUTE_BLOCKS[1], x.rows + 1)
         _route_all(
             forest, x, first, last, np.empty((2, size), np.uint32), np.empty((size, 4), np.uint32), out
         )
+
+
+def _suits_descent(forest: Forest, nodes: int, columns: int, points: int) -> bool:
+    """Whether its steps outnumber the values and the nodes that it must recast."""
+    steps = nodes.bit_length()
+    is_worth_it = forest.trees * steps >= columns and points * steps >= 2 * nodes and points >= descent.LANES
+    return is_worth_it and nodes <= DESCENT_NODES and forest.subsets.shape[1] <= descent.MOST_SUBSET_BYTES
 
 
 @kernel
