@@ -2,8 +2,10 @@ import numpy as np
 import polars as pl
 import pytest
 from running import LINE, estimates, run_case, run_steps
+from scipy import stats
 
 from bagstudy.errors import StudyError
+from bagstudy.measures.effects import effects
 from bagstudy.pipeline import batches, layout
 from bagstudy.study.load import validate
 from bagstudy.study.sweeps import Swept
@@ -85,3 +87,11 @@ def test_single_replicates_give_the_estimates_and_their_paired_errors(folder, mo
         assert paired.se == pytest.approx(np.std(deep - shallow, ddof=1) / 20**0.5)
     assert set(estimates("s").filter(learner="alone")["model"]) == {"single"}
     assert case.get(case.single("alone"), "excess_error_vs_first_learner").sign() == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_relative_interval_ends_where_a_paired_t_test_stops_rejecting(folder, seed):
+    case = run_case(LINE | {"replicates": 12}, seed)
+    single, bag = pl.read_parquet(layout.replicates("study"))["excess_error"].to_numpy().reshape(2, -1)
+    for end in effects([case])[0].relative_interval:
+        assert stats.ttest_rel(bag, (1 + end) * single).pvalue == pytest.approx(0.05)

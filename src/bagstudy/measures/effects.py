@@ -38,6 +38,24 @@ class Effect(NamedTuple):
         return self.change.sign < 0 <= self.against_constant.sign
 
     @property
+    def relative_interval(self) -> tuple[float, float] | None:
+        """Of `relative`, if it has a bounded one. It leaves out zero just where `change` is clear.
+
+        By Fieller's method, it holds each r for which the difference less r × the other's error could be 0.
+        """
+        difference, other = self.errors[0] - self.errors[1], self.errors[1]
+        if not difference.se > 0:
+            return None
+        t = (difference.interval(self.comparisons)[1] - difference.value) / difference.se
+        covariance = (self.errors[0].se ** 2 - difference.se**2 - other.se**2) / 2
+        a, c = (each.value**2 - (t * each.se) ** 2 for each in (other, difference))
+        b = difference.value * other.value - t**2 * covariance
+        if not a > 0:
+            return None
+        reach = max(b * b - a * c, 0) ** 0.5
+        return max((b - reach) / a, -1), (b + reach) / a
+
+    @property
     def relative(self) -> Estimate:
         bagged, single = self.errors
         return bagged / single - 1

@@ -54,8 +54,7 @@ def model(case: SimulatedCase, named: Model) -> str:
 
 def against(effect: Effect) -> str:
     """Completes "Its excess error is … the other's", with the interval that decides."""
-    ends = effect.relative.interval(effect.comparisons)
-    if not effect.relative.se > 0:
+    if not (ends := effect.relative_interval):
         return wording.change(effect.change)
     if not effect.change.sign:
         lower, higher = (wording.percent(abs(end)) for end in ends)

@@ -39,7 +39,9 @@ def run(forest: Forest, nodes: int, x: Matrix, first: int, last: int, out: NDArr
     width = x.columns * (2 if np.isnan(x.array()[first:last].min()) else 1)
     points = min(max(BLOCK_KEYS[0] // width, 16 * nodes), BLOCK_KEYS[1] // width, last - first)
     keys = aligned_zeros((points // LANES + 1, width * LANES), np.uint64)
-    tests = Tests(*(np.empty(nodes, kind) for kind in (np.uint32, np.uint64, np.uint64, np.uint32, np.int32)))
+    column, left = np.empty((2, nodes), np.uint32)
+    mask, threshold = np.empty((2, nodes), np.uint64)
+    tests = Tests(column, mask, threshold, left, np.empty(nodes, np.int32))
     _run(forest, x, first, last, keys, tests, out)
 
 

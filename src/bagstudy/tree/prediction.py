@@ -1,8 +1,8 @@
 """Run a forest on points, a block of points at a time, by the quickest of three methods.
 
 A *sweep* evaluates every split of a tiny tree on all the points, with vector instructions. A *descent*
-(`descent.py`) walks them down trees of middling size. Both copy the points first. *Routing* copies nothing and takes
-any tree, so it serves the rest: each node partitions its list of points between its children.
+(`descent.py`) walks them down trees of middling size. Both copy the points first. *Routing* copies nothing
+and takes any tree, so it serves the rest: each node partitions its list of points between its children.
 """
 
 from functools import partial
