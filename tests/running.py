@@ -13,7 +13,7 @@ import polars as pl
 import yaml
 
 from bagstudy import storage
-from bagstudy.home import HOME
+from bagstudy.home import HOME, PACKAGE
 from bagstudy.pipeline import keys, layout
 from bagstudy.pipeline.plan import Plan
 from bagstudy.pipeline.study_plan import FIT_RULES
@@ -113,6 +113,11 @@ def planned_rules(output):
     """From a dry run's table of jobs."""
     rules = re.findall(r"^([a-z_]+) +(\d+)$", output, flags=re.MULTILINE)
     return {rule: int(count) for rule, count in rules if rule not in ("all", "stamp", "total")}
+
+
+def with_modules_from(folder):
+    """Variables under which a run finds this folder's modules first, and the same bagstudy as the tests."""
+    return os.environ | {"PYTHONPATH": os.pathsep.join([str(folder), str(PACKAGE.parent)])}
 
 
 def without_activation():

@@ -2,14 +2,13 @@
 
 import importlib.metadata
 import json
-import os
 from collections import defaultdict
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from running import bagstudy, plan, shipped, write_study
+from running import bagstudy, plan, shipped, with_modules_from, write_study
 from tables import CLAIMS, NO_RIVALS, PORTFOLIO, study
 
 from bagstudy.home import HOME, PACKAGE
@@ -45,8 +44,8 @@ def processes(tmp_path_factory):
         write_study("table", table | {"rivals": NO_RIVALS | {"gam": True}})
         Path("witness").mkdir()
         Path("witness/sitecustomize.py").write_text(WITNESS)
-        variables = {"PYTHONPATH": str(folder / "witness"), job_server.FRESH: "1"}
-        bagstudy("run", *STUDIES, "--cores", 2, env=os.environ | variables)
+        variables = with_modules_from(folder / "witness") | {job_server.FRESH: "1"}
+        bagstudy("run", *STUDIES, "--cores", 2, env=variables)
     notes = [json.loads(path.read_text()) for path in folder.glob("witness/*.json")]
     return folder, [
         (Path(script).stem, key, note["loaded"])

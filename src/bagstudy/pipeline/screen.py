@@ -35,7 +35,7 @@ class Screen(logging.Handler):
         self.share = self.last_share = 0.0
         self.doing: dict[int, str] = {}  # the message of each job that has started and not succeeded
         self.failed: dict[int, list[str]] = {}  # their logs
-        self.errors: dict[str, None] = {}  # that are no job's own, each once
+        self.error = ""  # the last that is no job's own, such as a cluster's refusal of the last retry
         self.interrupted = False
         self.ended = threading.Event()
 
@@ -63,7 +63,7 @@ class Screen(logging.Handler):
         if level < logging.WARNING or any(words in message for words in _NO_CAUSE):
             return
         if level > logging.WARNING and not self.ended.is_set():
-            self.errors[message] = None
+            self.error = message
         else:
             terminal.show("")
             print(message, file=sys.stderr)
@@ -101,13 +101,9 @@ class Screen(logging.Handler):
                 where = [f"The job that failed: {self.doing.get(job, job)}", f"Its log: {log}"]
                 causes.setdefault(cause, where)
         lines = [line for cause in list(causes)[:MOST_CAUSES] for line in (cause, *causes[cause])]
-        lines += list(self.errors)[-MOST_CAUSES:]
         if self.failed and not causes:
-            lines += [
-                f"Error: this job failed, and wrote no cause: {self.doing.get(next(iter(self.failed)))}",
-                *["It may have been killed, as when the machine runs out of memory."] * (not self.errors),
-            ]
-        return lines
+            lines.append(f"Error: this job did not finish: {self.doing.get(next(iter(self.failed)))}")
+        return lines + [self.error] * bool(self.error)
 
 
 def _cause(log: Path) -> str:
