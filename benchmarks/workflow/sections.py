@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -43,7 +44,7 @@ def default_run() -> Iterator[str]:
         if (job := plan.cost(key).job).learner.compiled:
             source = study.rows[study.fits[key].rows]
             train, _ = source.population().draw(source.train_size, np.random.default_rng(0))
-            theirs += source.units * seconds_per_training_set(job, train)
+            theirs += plan.units(key) * seconds_per_training_set(job, train)
     yield from _by_rule(two)
     yield f"\nscikit-learn's fits alone: {theirs:,.0f} s of CPU, {theirs / two.cpu:.0f} × the whole run."
     yield (
@@ -67,6 +68,15 @@ def _by_rule(used: Used) -> Iterator[str]:
     )
 
 
+def _hundredfold(keys: Any, are_replicates: bool = False) -> Any:
+    """With a hundred times the replicates, wherever they are given."""
+    if isinstance(keys, dict):
+        return {
+            key: _hundredfold(value, are_replicates or key == "replicates") for key, value in keys.items()
+        }
+    return 100 * keys if are_replicates else keys
+
+
 def _waits(interface: str) -> dict[str, float]:
     waits = {}
     with scratch() as folder:
@@ -78,9 +88,7 @@ def _waits(interface: str) -> dict[str, float]:
         (folder / layout.REPORT).unlink()
         waits["a rebuilt report"] = run(folder, FIRST_STUDY, interface=interface).seconds
     documents = {name: shipped(f"studies/{name}") for name in DOCUMENTS}
-    hundredfold = {
-        name: study | {"replicates": 100 * study["replicates"]} for name, study in documents.items()
-    }
+    hundredfold = {name: _hundredfold(study) for name, study in documents.items()}
     knn = {"knn": {"estimator": "sklearn.neighbors.KNeighborsRegressor"}}
     for label, studies, options in (
         ("a dry run of a hundred times the default", hundredfold, ["--dry-run"]),
