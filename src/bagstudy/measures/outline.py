@@ -1,5 +1,6 @@
 """The top of a fitted tree, as a table that can be drawn."""
 
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -101,6 +102,12 @@ class Outline(Grouping):
             )
         counts = np.bincount(known.astype(np.int64))
         common = np.argsort(-counts, kind="stable")[:NAMED_LEVELS]
-        named = [labels[code] for code in sorted(common) if counts[code] >= FEWEST_ROWS]
+        named = sorted((labels[code] for code in common if counts[code] >= FEWEST_ROWS), key=reading_order)
         rest = int(np.count_nonzero(counts)) - len(named)
         return f"{name}: {', '.join(named + [f'{rest} more'] * (rest > 0))}{missing}"
+
+
+def reading_order(level: str) -> list[str | float]:
+    """Sorts levels as a reader expects them, with Usage2 before Usage10."""
+    parts = re.split(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)", level.casefold())
+    return [float(part) if at % 2 else part for at, part in enumerate(parts)]

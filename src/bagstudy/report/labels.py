@@ -1,10 +1,9 @@
 """What the report calls the models of a table, and what they predict."""
 
-import re
-
 from bagstudy.measures.case import TableCase
 from bagstudy.measures.diagnostics import Cell
 from bagstudy.measures.models import CHOSEN_BAG, CHOSEN_SINGLE, CONSTANT, Model, rival
+from bagstudy.measures.outline import reading_order
 
 _NAMES = {
     CHOSEN_BAG: ("Best bag", "the best bag"),
@@ -36,9 +35,8 @@ def target(case: TableCase) -> str:
 
 
 def place(cell: Cell) -> tuple[bool, list[str | float]]:
-    """Sorts levels as a reader expects them, with Usage2 before Usage10."""
-    parts = re.split(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)", cell.label.casefold())
-    return cell.label in LEFT_OVER, [float(part) if at % 2 else part for at, part in enumerate(parts)]
+    """Levels are in a reader's order, and what is left over comes last."""
+    return cell.label in LEFT_OVER, reading_order(cell.label)
 
 
 def features(case: TableCase) -> dict[str, list[Cell]]:
