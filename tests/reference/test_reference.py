@@ -1,5 +1,6 @@
 """The full studies against values from R's rpart and scikit-learn, computed without this project's code."""
 
+import html
 import re
 from pathlib import Path
 
@@ -48,19 +49,24 @@ def test_the_report_is_small_and_few_claims_stay_open(full_run):
     assert (full_run / layout.REPORT).stat().st_size < 5e6
     claims = pl.read_csv(full_run / layout.CLAIMS)
     assert claims["id"].n_unique() == 25
-    assert (claims["verdict"] == "inconclusive").mean() < 0.15
+    # More replicates are no cure for a gap that lies at the margin, or for a bias that is not there.
+    unexplained = ~pl.col("note").str.contains("so near the margin|can be told from 0")
+    assert claims.filter(unexplained, verdict="inconclusive").select("id", "case").rows() == []
+
+
+def test_every_check_of_equality_rejects_a_wrong_pair(full_run):
+    equalities = pl.read_csv(full_run / layout.CLAIMS).filter(kind="equality")
+    rejections = pl.read_csv(full_run / layout.COMPARISONS).filter(verdict="rejected")
+    assert len(equalities) > 20
+    assert equalities.join(rejections, on=["id", "case"], how="anti").rows() == []
 
 
 def test_the_readme_has_the_runs_findings(full_run):
-    readme = " ".join((HOME / "README.md").read_text(encoding="utf-8").split())
-    report = (full_run / layout.REPORT).read_text(encoding="utf-8")
-    assert re.search(r'<p class="lead">(.*?)</p>', report)[1] in readme
-    claims = pl.read_csv(full_run / layout.CLAIMS)
-    counts = dict(claims["verdict"].value_counts().rows())
-    assert (
-        "{reproduced} are reproduced, {contradicted} contradicted and {inconclusive} inconclusive".format(
-            **counts
-        )
-        in readme
-    )
-    assert claims.filter(id="D12")[0, "note"] in readme.replace("`", "")
+    """Each of its sentences that holds a number stands in the report."""
+    section = (HOME / "README.md").read_text(encoding="utf-8").split("## What the default run finds")[1]
+    findings = " ".join(section[section.index("\n- ") : section.index("\n## ")].replace("\n- ", " ").split())
+    page = (full_run / layout.REPORT).read_text(encoding="utf-8")
+    report = " ".join(html.unescape(re.sub(r"<[^>]*>", "", page)).split())
+    sentences = [each for each in re.split(r"(?<=\.) ", findings) if re.search(r"\d", each)]
+    assert len(sentences) > 8
+    assert [each for each in sentences if each not in report] == []

@@ -214,7 +214,7 @@ def test_the_best_single_tree_may_be_one_that_is_not_bagged(folder):
     (case,) = ledger.ledger(best_tree.checks(setting))["D12"].cases
     assert case.verdict == "contradicted"
     assert "leaves of 60 rows" in case.decisive.label
-    assert "nor is its endless bag" in case.note
+    assert "higher than that tree's" in case.note
 
 
 def test_the_rate_of_trees_is_that_between_their_sizes(steady, monkeypatch):

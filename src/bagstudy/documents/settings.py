@@ -119,13 +119,12 @@ def learner_title(learner: Learner) -> str:
     return words if words.startswith("scikit") else wording.capitalised(words)
 
 
-def tuning_words(learner: Learner) -> str:
+def tuning_words(learner: Learner, short: bool = False) -> str:
     """What sets apart the candidates for the best single tree."""
     if not (tree := learner.compiled):
         return learner.name
-    words = [
-        f"depth {tree.max_depth}" if tree.max_depth else "any depth",
-        f"leaves of {tree.min_samples_leaf:,} rows or more",
-    ]
-    pruning = "by cross-validation" if tree.cp == "cv" else f"at cp = {tree.cp:.12f}".rstrip("0")
-    return wording.listed(words + [f"pruning {pruning}"] * bool(tree.cp))
+    depth, leaf = f"depth {tree.max_depth}" if tree.max_depth else "any depth", f"{tree.min_samples_leaf:,}"
+    cp = "cp by cross-validation" if tree.cp == "cv" else f"cp = {tree.cp:.12f}".rstrip("0")
+    if short:
+        return ", ".join([depth, f"leaves ≥ {leaf}", *[cp] * bool(tree.cp)])
+    return wording.listed([depth, f"leaves of {leaf} rows or more", *[f"pruning at {cp}"] * bool(tree.cp)])

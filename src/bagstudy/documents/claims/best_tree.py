@@ -9,7 +9,9 @@ from bagstudy.documents.claims.verdicts import Check
 from bagstudy.documents.settings import Setting, learner_words, tuning_words
 from bagstudy.learners.learner import Learner
 from bagstudy.measures.case import SimulatedCase
+from bagstudy.measures.estimate import Change
 from bagstudy.measures.models import Model
+from bagstudy.report import wording
 
 
 def candidates(case: SimulatedCase) -> list[Learner]:
@@ -39,7 +41,7 @@ def checks(first: Setting) -> Iterator[Check]:
         endless = case.get(setting.member, "limit_excess_error")
         gains = [
             above(
-                f"the excess error of the single tree with {tuning_words(learner)}, less the endless bag's",
+                f"the excess error of the single tree with {tuning_words(learner)}, minus the endless bag's",
                 error,
                 endless,
                 error,
@@ -65,13 +67,13 @@ def from_when(setting: Setting, singles: list[Model]) -> str:
     if clear:
         how = "and clearly so" if ahead == clear else f"and clearly from {clear[0]}"
         return f"{bag} is ahead from {ahead[0]} trees on, {how}."
-    if ahead == steps[-1:]:
-        return f"{bag} needs {steps[-1]} trees to catch up, and even then is not clearly ahead."
+    limit, lowest = case.get(setting.member, "limit_excess_error"), min(errors, key=lambda error: error.value)
+    endless = f"Its endless bag's error is {wording.change(Change.between(limit, lowest))} that tree's."
     if ahead:
-        return f"{bag} is ahead from {ahead[0]} trees on, but not yet clearly with {steps[-1]}."
-    limit, lowest = case.get(setting.member, "limit_excess_error").value, min(e.value for e in errors)
-    if not limit < lowest:
-        return f"{bag} is not ahead with {steps[-1]} trees, and nor is its endless bag."
+        return f"{bag} catches up at {ahead[0]} trees, but is not yet clearly ahead. {endless}"
+    text = f"{bag} is not ahead with {steps[-1]} trees. {endless}"
+    if not limit.value < lowest.value:
+        return text
     # A bag of B has the endless bag's error, plus 1 / B of what a member has above that.
-    needed = math.ceil((case.get(setting.member, "excess_error").value - limit) / (lowest - limit))
-    return f"{bag} is not ahead with {steps[-1]} trees. By extrapolation it needs about {needed:,}."
+    needed = math.ceil(((case.get(setting.member, "excess_error") - limit) / (lowest - limit)).value)
+    return f"{text} By extrapolation it needs about {needed:,} trees."

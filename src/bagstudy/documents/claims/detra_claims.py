@@ -26,10 +26,10 @@ def errors(setting: Setting) -> Iterator[Check]:
         case.get(single, measure)
         for measure in ("excess_error", "training_error_vs_truth", "validation_error_vs_truth")
     )
-    optimism = above("the generalization error less the training error", exact, training, exact)
+    optimism = above("the generalization error minus the training error", exact, training, exact)
     yield Check("D1", name, "direction", [optimism], figure, scale=SINGLE_ERROR)
     right, wrong = (
-        equal(f"the {rows} error less the sum of residual and estimation error", value, exact, ERROR_MARGIN)
+        equal(f"the {rows} error minus the sum of residual and estimation error", value, exact, ERROR_MARGIN)
         for rows, value in (("validation", validation), ("training", training))
     )
     yield Check("D2", name, "equality", [right], figure, scale=SINGLE_ERROR, wrong=(wrong,))
@@ -45,7 +45,7 @@ def errors(setting: Setting) -> Iterator[Check]:
 def _over_other_members(setting: Setting, measure: str, name: str, scale: Estimate) -> list[Comparison]:
     return [
         Comparison(
-            f"a member's {name} less that of a bag of {trees}",
+            f"a member's {name} minus that of a bag of {trees}",
             -setting.get(setting.case.bag(trees=trees), f"{measure}_vs_other_members"),
             scale=scale.value,
         )
@@ -55,7 +55,7 @@ def _over_other_members(setting: Setting, measure: str, name: str, scale: Estima
 
 def share_held(bootstrap: Bootstrap) -> Iterator[Check]:
     gaps = {
-        n: Comparison(f"the share held of {n:,} rows, less {SHARE}", share - SHARE, SHARE_MARGIN)
+        n: Comparison(f"the share held of {n:,} rows, minus {SHARE}", share - SHARE, SHARE_MARGIN)
         for n, share in bootstrap.shares.items()
     }
     large = [gap for n, gap in gaps.items() if n >= 1000]
@@ -70,11 +70,11 @@ def example(setting: Setting) -> Iterator[Check]:
     case, name, figure = setting.case, setting.name, setting.figure("trees")
     single = case.get(setting.single, "excess_error")
     member = case.get(setting.member, "excess_error")
-    worse = above("a member's excess error less the single tree's", member, single, single)
+    worse = above("a member's excess error minus the single tree's", member, single, single)
     yield Check("D10", name, "direction", [worse], figure, scale=SINGLE_ERROR)
     gains = [
         above(
-            f"the single tree's excess error less that of a bag of {trees}",
+            f"the single tree's excess error minus that of a bag of {trees}",
             single,
             case.get(case.bag(trees=trees), "excess_error"),
             single,
@@ -93,7 +93,7 @@ def member_bias(setting: Setting, figure: str, extension: bool) -> Iterator[Chec
     for measure in measures * setting.case.has_signal:
         member, single = (setting.get(model, measure) for model in (setting.member, setting.single))
         larger = max(member, single, key=lambda bias: abs(bias.value))
-        more = above(f"a member's {words(measure)} less the single tree's", member, single, larger)
+        more = above(f"a member's {words(measure)} minus the single tree's", member, single, larger)
         name, note = setting.name + f": {words(measure)}" * (len(measures) > 1), ""
         if larger.se > 0 and not (larger.sign() or more.difference.sign()):
             share = wording.percent(larger.interval()[1] / setting.get(setting.single, "excess_error").value)
@@ -117,13 +117,13 @@ def _same_bias(first: Setting) -> Iterator[Check]:
         )
 
     def check(claim: str, name: str, bias: Estimate, others: dict[str, Estimate]) -> Check:
-        gaps = [equal(f"the squared bias of {k} less that of {name}", v, bias) for k, v in others.items()]
-        wrong = (equal(f"0 less the squared bias of {name}", Estimate(0), bias),)
+        gaps = [equal(f"the squared bias of {k} minus that of {name}", v, bias) for k, v in others.items()]
+        wrong = (equal(f"0 minus the squared bias of {name}", Estimate(0), bias),)
         where, scale = setting.name + ": the bias" * (claim == "D3"), "the squared bias"
         return Check(claim, where, "equality", gaps, figure, note, scale=scale, wrong=wrong)
 
     averages = {
-        f"an average of {average.trees}": setting.get(average, "squared_bias", ODD)
+        f"an average of {average.trees} independent trees": setting.get(average, "squared_bias", ODD)
         for average in _independent(setting)
     }
     yield check("D3", "the single tree", setting.get(setting.single, "squared_bias", EVEN), averages)
@@ -142,21 +142,24 @@ def _variance(setting: Setting) -> Iterator[Check]:
     single, member, total = setting.single, setting.member, case.bagging.trees
 
     def divided(what: str, model: Model) -> Comparison:
-        label = f"the variance of {what} of {model.trees}, less the single tree's divided by {model.trees}"
+        label = f"the variance of {what}, minus the single tree's divided by {model.trees}"
         expected = case.get(single, "variance", EVEN) / (model.trees or 1)
         return equal(label, case.get(model, "variance", ODD), expected)
 
     def formula(trees: int, rho: Estimate, what: str) -> Comparison:
         expected = case.get(member, "variance", EVEN) * (rho + (Estimate(1) - rho) / trees)
         measured = case.get(case.bag(trees=trees), "variance", ODD)
-        return equal(f"the variance of a bag of {trees}, less {what}", measured, expected)
+        return equal(f"the variance of a bag of {trees}, minus {what}", measured, expected)
 
     def identity(claim: str, part: str, gaps: list[Comparison], wrong: Comparison) -> Check:
         check = Check(claim, f"{name}: {part}", "equality", gaps, figure, OTHER_REPLICATES)
         return check._replace(scale="the variance by formula", wrong=(wrong,))
 
-    averages = [divided("an average", average) for average in _independent(setting)]
-    yield identity("D3", "the variance", averages, divided("a bag", case.bag(trees=min(2, total))))
+    averages = [
+        divided(f"an average of {average.trees} independent trees", average)
+        for average in _independent(setting)
+    ]
+    yield identity("D3", "the variance", averages, divided("a bag of 2", case.bag(trees=2)))
     rho, sizes = case.get(member, "rho", EVEN), sorted({min(5, total), min(10, total), total})
     gaps = [formula(trees, rho, "the formula") for trees in sizes]
     yield identity("D7", "the formula", gaps, formula(sizes[0], Estimate(0), "the formula with ρ = 0"))
@@ -167,10 +170,10 @@ def _variance(setting: Setting) -> Iterator[Check]:
     bound = _over_other_members(setting, measure, "variance", variance)
     yield Check("D7", f"{name}: the bound", "direction", bound, figure, scale=SINGLE_VARIANCE)
     more = above(
-        "a member's variance less the single tree's", case.get(member, "variance"), variance, variance
+        "a member's variance minus the single tree's", case.get(member, "variance"), variance, variance
     )
     yield Check("D8", name, "direction", [more], figure, scale=SINGLE_VARIANCE)
-    label = f"the single tree's variance less that of a bag of {total}"
+    label = f"the single tree's variance minus that of a bag of {total}"
     less = above(label, variance, case.get(setting.bag, "variance"), variance)
     yield Check("D13", name, "direction", [less], figure, scale=SINGLE_VARIANCE)
 
@@ -180,13 +183,13 @@ def unstable_learner(setting: Setting) -> Iterator[Check]:
     single, figure = setting.get(setting.single, "excess_error"), setting.figure("learners")
     if not setting.is_line:
         bag = setting.get(setting.bag, "excess_error")
-        gain = above("the single model's excess error less the bag's", single, bag, single)
+        gain = above("the single model's excess error minus the bag's", single, bag, single)
         yield Check("D14", setting.name, "direction", [gain], figure, scale=SINGLE_ERROR)
         return
     # A finite bag adds resampling noise to any learner; the claim is about what averaging does.
     right, wrong = (
         small(
-            f"{what} excess error less the single model's",
+            f"{what} excess error minus the single model's",
             setting.get(setting.member, measure) - single,
             single,
             ERROR_MARGIN,

@@ -75,7 +75,7 @@ class Judged(NamedTuple):
         widest = max(clear, key=lambda c: abs(c.difference.value) / c.scale)
         return (
             f"The two are {'close but ' * (self.verdict != 'contradicted')}measurably different. The largest "
-            f"clear gap is {wording.percent(self.in_units(widest)[0])}, for {widest.label}."
+            f"clear gap is {wording.percent(abs(self.in_units(widest)[0]))}, for {widest.label}."
         )
 
 

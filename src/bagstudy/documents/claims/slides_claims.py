@@ -16,7 +16,7 @@ def illustration(setting: Setting) -> Iterator[Check]:
     lower = []
     for measure in ("squared_bias", "variance"):
         single, bag = (setting.get(model, measure) for model in (setting.single, setting.bag))
-        lower.append(above(f"the single stump's {words(measure)} less the bag's", single, bag, single))
+        lower.append(above(f"the single stump's {words(measure)} minus the bag's", single, bag, single))
     figure = setting.figure("pointwise")
     yield Check("S1", setting.name, "direction", lower, figure, scale="the single stump's value")
 
@@ -34,7 +34,7 @@ def friedman_hall(setting: Setting) -> Iterator[Check]:
     single = case.get(setting.single, "variance")
     lower = [
         above(
-            f"the single tree's variance less the bag's at {size_and_way(resample)}",
+            f"the single tree's variance minus the bag's at {size_and_way(resample)}",
             single,
             _of_bag(setting, resample, "variance"),
             single,
@@ -93,7 +93,7 @@ def _estimation_bias(setting: Setting) -> Iterator[Comparison]:
     bias = {resample: _of_bag(setting, resample, measure) for resample in case.bagging.resamples}
     for resamples, usual in series(case):
         for resample in resamples:
-            label = f"the bag's {words(measure)} at {size_and_way(resample)}, less the single tree's"
+            label = f"the bag's {words(measure)} at {size_and_way(resample)}, minus the single tree's"
             raised = above(label, bias[resample], case.get(setting.single, measure), bias[resample])
             yield raised._replace(step=resample != usual)
     for large, small, step in trend(case):
@@ -106,4 +106,4 @@ def _of_bag(setting: Setting, resample: Resample, measure: str) -> Estimate:
 
 
 def _between(what: str, one: Resample, other: Resample) -> str:
-    return f"the {what} at {size(one)} less that at {size(other)}, {way(one)}"
+    return f"the {what} at {size(one)} minus that at {size(other)}, {way(one)}"

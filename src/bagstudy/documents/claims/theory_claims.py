@@ -78,7 +78,8 @@ def _second_order(case: str, rates: dict[str, Estimate], figure: str) -> Check:
             for measure, rate in rates.items()
         ]
 
-    return Check("S2", case, "equality", against(2), figure, wrong=tuple(against(2.5)))
+    unit = "How far the exponent of n lies above the claimed −2"
+    return Check("S2", case, "equality", against(2), figure, unit=unit, wrong=tuple(against(2.5)))
 
 
 def _bias_rises(theory: Theory, name: str) -> Iterator[Comparison]:
@@ -89,5 +90,5 @@ def _bias_rises(theory: Theory, name: str) -> Iterator[Comparison]:
             yield Comparison(label, bias[resample])
         for large, small in pairwise(SCHEMES):
             if large.replace == small.replace:
-                label = f"the squared bias at {size(small)} less that at {size_and_way(large)} and n = {n:,}"
+                label = f"the squared bias at {size(small)} minus that at {size_and_way(large)} and n = {n:,}"
                 yield Comparison(label, bias[small] - bias[large])

@@ -22,7 +22,7 @@ def on_average(setting: Setting, measures: tuple[str, ...]) -> Check:
         return case.get(case.bag(resample=resample), measure)
 
     def gap(replacing: Resample, without: Resample, measure: str) -> Comparison:
-        label = f"the {words(measure)} at {size_and_way(without)}, less that "
+        label = f"the {words(measure)} at {size_and_way(without)}, minus that "
         label += "with replacement" if (replacing, without) in pairs else f"at {size_and_way(replacing)}"
         reason = variance_gap(case, without, replacing) if measure == "variance" else ""
         found = equal(label, get(without, measure), get(replacing, measure))
@@ -32,7 +32,7 @@ def on_average(setting: Setting, measures: tuple[str, ...]) -> Check:
     # The bias of large resamples is too near 0 to measure to a tenth, so a bias's curve is judged as a whole.
     for measure in (measure for measure in measures if pairs and "bias" in measure):
         replacing, without = (sum((get(p[way], measure) for p in pairs), Estimate(0)) for way in (0, 1))
-        label = f"the {words(measure)} without replacement less that with, on average over all sizes"
+        label = f"the {words(measure)} without replacement minus that with, on average over all sizes"
         gaps.append(equal(label, without / len(pairs), replacing / len(pairs)))
     wrong: tuple[Comparison, ...] = ()
     if len(pairs) > 1:

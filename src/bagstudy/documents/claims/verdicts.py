@@ -37,6 +37,7 @@ class Check(NamedTuple):
     note: str = ""
     extension: bool = False  # a case of our own, beyond what the document asserts
     scale: str = ""  # what its comparisons' scales are, in words
+    unit: str = "Difference"  # or, if they have none, what their differences are
     reading: str = ""  # for a claim that is judged in more than one way
     wrong: tuple[Comparison, ...] = ()  # for equality: the same comparison of a deliberately wrong pair
 

@@ -13,7 +13,7 @@ def about(setting: Setting, averaged: bool = True) -> str:
 
 def renamed(figure: Figure, setting: Setting, title: str) -> Figure:
     """A figure that any study gets, without the names that the study file uses."""
-    caption = figure.caption.replace(captions.BANDS, "")
-    for one_resample in (True, False):
-        caption = caption.replace(captions.settings(setting.case, None, one_resample), "")
-    return figure._replace(title=title, caption=" ".join(captions.join(caption, about(setting)).split()))
+    caption = figure.caption
+    for said in (captions.BANDS, *(captions.settings(setting.case, None, one) for one in (True, False))):
+        caption = captions.join(*map(str.strip, caption.split(said)))
+    return figure._replace(title=title, caption=captions.join(caption, about(setting)))

@@ -48,7 +48,7 @@ def more_trees(setting: Setting) -> Figure:
     measure = "validation_error_vs_single"
     paired: list[Point] = [("single", None, Estimate(0)), ("member", None, case.get(setting.member, measure))]
     paired += [("bagged", b, case.get(case.bag(trees=b), measure)) for b in bag_sizes(most)]
-    y = Axis("Error less the single tree's")
+    y = Axis("Error minus the single tree's")
     panels = [
         lines(frame(paired), "Differences on the same validation sets", trees_axis(most), y),
         error_charts.trees_panel(case, case.learner, "Beyond the note's range"),
@@ -61,7 +61,7 @@ def best_single(first: Setting) -> Figure:
     case, learners = first.case, best_tree.candidates(first.case)
     errors = [case.get(case.single(learner.name), "excess_error") for learner in learners]
     ranked = [
-        ("single" if at else "best_single", wording.capitalised(tuning_words(learner)), error)
+        ("single" if at else "best_single", wording.capitalised(tuning_words(learner, short=True)), error)
         for at, (learner, error) in enumerate(zip(learners, errors, strict=True))
     ]
     contenders = {f"Bag of {learner_words(each.learner)}": each for each in best_tree.contenders(first)}
@@ -76,6 +76,7 @@ def best_single(first: Setting) -> Figure:
     ]
     caption = captions.join(
         f"All trees are fitted to {first.scenario}, {case.train_size:,} rows.",
+        "Each name gives the fewest rows that a leaf may have.",
         "Pruning removes each split that gains less than the share cp of the training set's whole deviance.",
         captions.BANDS,
     )

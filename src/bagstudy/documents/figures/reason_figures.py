@@ -34,12 +34,12 @@ def reason(claim: Claim) -> Figure:
             )
             groups.setdefault(wording.capitalised(case.check.reading) or whose, []).append(case)
     tables = {title: _rows(cases) for title, cases in groups.items()}
-    title = f"Difference, as a share of {first.scale}" if first.scale else "Difference"
+    title = f"Difference, as a share of {first.scale}" if first.scale else first.unit
     axis = spanning(pl.concat(tables.values()), title)._replace(format=".0%" if first.scale else None)
     caption = captions.join(
         "The claim holds where the whole bar lies inside the grey margin."
         if first.kind == "equality"
-        else "The claim holds where the whole bar lies to the right of the dashed line.",
+        else "The claim holds where the whole bar lies to the right of 0.",
         "Each dot is the paired difference that decides its case, which the list below names. Its bar is the",
         "interval that decides, widened so that all those of the claim hold together 95% of the time.",
     )

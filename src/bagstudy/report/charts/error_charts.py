@@ -197,7 +197,7 @@ def variance_panels(case: Case, bag: Model, more: list[Point]) -> list[Panel]:
     points += [("bagged", b, case.get(bag._replace(trees=b), "variance")) for b in sizes]
     bars = (
         sizes
-        if len(sizes) <= 16
+        if len(sizes) <= 10
         else [b for b in sizes if str(b).rstrip("0") in ("1", "2", "5") or b == sizes[-1]]
     )
     parts = [("between", b, between) for b in bars] + [("within", b, within / b) for b in bars]
@@ -205,7 +205,7 @@ def variance_panels(case: Case, bag: Model, more: list[Point]) -> list[Panel]:
     y = from_zero(rows, "Variance")
     return [
         lines(rows, "Variance as the bag grows", trees_axis(sizes[-1]), y),
-        stacks(frame(parts), "Between training sets (dark), within one (light)", "Trees in the bag, B", y),
+        stacks(frame(parts), "Between samples (dark), within one (light)", "Trees in the bag, B", y),
     ]
 
 

@@ -116,8 +116,12 @@ def explorer(study: str, case: SimulatedCase) -> Figure:
     title = "The fit on one training set"
     fit = lines(fitted, title, along(case), spanning(fitted), moved_by=(*moved, "trees"))
 
+    def growing(resample: Resample) -> list[Point]:
+        limit = case.get(case.member(resample=resample), "limit_excess_error")
+        return [*(("bagged", b, errors[resample, b]) for b in steps), ("endless", None, limit)]
+
     tables = [frame(with_constant(case, [("single", None, single)]))] + [
-        frame(("bagged", b, errors[r, b]) for b in steps).with_columns(**at) for r, at in states.items()
+        frame(growing(resample)).with_columns(**at) for resample, at in states.items()
     ]
     table = pl.concat(tables, how="diagonal_relaxed")
     x, y = trees_axis(case.bagging.trees), from_zero(table, "Excess error")
