@@ -33,7 +33,7 @@ def in_short(groups: Groups) -> str:
     effects = groups.effects(groups.signal)
     if not (better := [effect for effect in effects if effect.change.sign < 0]):
         return ""
-    text = f"A bag clearly beats one tree in {_of(len(better), len(effects))} that have a pattern to learn"
+    text = f"A bag clearly beats one tree in {_of(len(better), len(effects))} with a pattern to learn"
     beaten = sum(effect.against_constant.sign > 0 for effect in better)
     return text + (f", though in {beaten} a constant prediction beats both." if beaten else ".")
 
@@ -41,7 +41,7 @@ def in_short(groups: Groups) -> str:
 def _of(count: int, total: int) -> str:
     if count == total > 1:
         return f"all {total} settings"
-    return f"{count or 'none'} of the {wording.counted(total, 'setting')}"
+    return f"{count or 'none'} of {wording.counted(total, 'setting')}"
 
 
 def with_signal(groups: Groups) -> str:
