@@ -1,6 +1,7 @@
 """A whole run: its studies, batches and keys."""
 
 import math
+import os
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -255,7 +256,7 @@ def _settings(config: dict[str, Any]) -> tuple[list[Path], int]:
     if not listed or not all(listed):
         raise StudyError("configuration: studies should name at least one study file.")
     paths: dict[str, Path] = {}
-    for path in (folder / Path(str(name)).expanduser() for name in listed):
+    for path in (folder / os.path.expanduser(str(name)) for name in listed):
         if other := paths.get(path.stem.casefold()):
             raise StudyError(f"{other} and {path} would both write to results/{path.stem}; rename one.")
         paths[path.stem.casefold()] = path

@@ -1,5 +1,6 @@
 """One study file as keyed jobs, checked as far as can be done before any of them starts."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -87,7 +88,7 @@ class StudyPlan:
 
         The file is read here, so that its mistakes stop the run at once. No job reads it again.
         """
-        path, key = self.path.parent / Path(table.path).expanduser(), f"{section}.path"
+        path, key = self.path.parent / os.path.expanduser(table.path), f"{section}.path"
         if not path.is_file():
             raise StudyError(f"{key}: there is no file {path}. The path is relative to the study file.")
         if path.stat().st_size > limits.DATA_BYTES:
