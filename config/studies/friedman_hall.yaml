@@ -20,6 +20,7 @@ scenarios:
   linear: {family: normal, sd: 3, mean: "x1 + 2 * x2 + 3 * x3 + 4 * x4 + 5 * x5"}
 
 train_sizes: [500, 5000]
+validation_size: 100 # our choice; its claims and figures use the known truth instead
 replicates: {500: 1000, 5000: 100} # our choice; small samples are noisier, and cheaper
 
 learners:

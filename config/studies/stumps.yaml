@@ -11,6 +11,7 @@ scenarios:
   linear: {family: normal, sd: 1, mean: x}
 
 train_sizes: [800]
+validation_size: 100 # our choice; its claims and figures use the known truth instead
 replicates: 2000 # our choice
 
 learners:
