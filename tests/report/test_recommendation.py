@@ -8,6 +8,7 @@ import pytest
 from running import run_steps
 from tables import NO_RIVALS, NUMBERS, noise, study, written_answer
 
+from bagstudy.errors import StudyError
 from bagstudy.measures.diagnostics import Cell
 from bagstudy.measures.estimate import Estimate
 from bagstudy.pipeline import layout
@@ -29,6 +30,8 @@ def opening(table, **keys):
 def test_every_number_of_the_recommendation_is_in_the_figure_and_is_the_answers(folder):
     words, figure = opening(PLANE, rivals=NO_RIVALS | {"glm": True, "tariff": {"column": "rate"}})
     assert words.startswith("Use the plain GLM. Bagging helps on this table, but the plain GLM clearly beats")
+    assert "Their gap to the plain GLM is clear." in words
+    assert "the saved model is the best bag, and not the plain GLM" in words
     numbers = re.findall(NUMBER, words)
     assert set(numbers) <= set(re.findall(NUMBER, figure))
     said = written_answer()
@@ -70,3 +73,9 @@ def test_levels_are_in_a_readers_order():
     names = ["-2", "-1", "1.25", "1.5", "10", "a", "B", "Usage2", "Usage10", "(missing)", "(other)"]
     cells = [Cell(name, 10, 1, 1, Estimate(0), {}) for name in sorted(names)]
     assert [cell.label for cell in sorted(cells, key=labels.place)] == names
+
+
+def test_a_tariff_in_another_unit_is_refused(folder):
+    table = PLANE.with_columns(y=100 * pl.col("y").exp(), rate=pl.col("x") + 0.1)
+    with pytest.raises(StudyError, match=r"tariff.column: 'rate' is 0\.\d+ on average, but 'y' is \d"):
+        run_steps({"s": study(table, NUMBERS | {"family": "gamma"}, rivals={"tariff": {"column": "rate"}})})

@@ -42,3 +42,11 @@ def test_a_bag_that_a_constant_beats_is_not_just_said_to_help(folder):
     noise = {"scenarios": {"noise": {"family": "normal", "sd": 1, "mean": 0}}, "learners": {"deep": {}}}
     text, _ = opening(LINE | noise | {"replicates": 20})
     assert text.startswith("Bagging helps, but a constant does better. The constant model has the lowest")
+
+
+def test_the_next_best_can_be_the_same_learners_other_bag(folder):
+    line = {"estimator": "sklearn.dummy.DummyRegressor", "bagged": False}
+    study = LINE | {"learners": {"deep": {"min_samples_leaf": 20}, "mean": line}, "replicates": 20}
+    study["scenarios"] = {"line": {"family": "normal", "sd": 0.3, "mean": "x"}}
+    text, _ = opening(study | {"train_sizes": [200], "bagging": {"trees": 30, "matched_g": [1]}})
+    assert re.search(r"than that of the bag of “deep” that draws [^.]*, the next best", text)

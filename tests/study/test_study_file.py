@@ -49,6 +49,7 @@ def edited(old, new):
         ("[100]", "[100, 100]", ["train_sizes", "twice"]),
         ("+ x", "+ xx", ["scenarios.one.mean", "'xx'", "Did you mean 'x'"]),
         ("+ x", "+ 2 x", ["scenarios.one.mean", "not a SQL expression"]),
+        ("poisson", "poisson, sd: LEAST(x, x2)", ["scenarios.one: between braces"]),
         ("+ x", "+ x^", ["scenarios.one.mean", "on both sides"]),
         ("+ x", "- 3 * x", ["scenarios.one.mean", "not negative", "x = "]),
         ("+ x", "/ (x - x)", ["scenarios.one.mean", "finite"]),

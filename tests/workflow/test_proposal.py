@@ -142,3 +142,11 @@ def test_the_command_names_the_file_after_the_table_and_replaces_nothing(folder)
     assert "exists already" in bagstudy("init", "--data", "book.csv", fails=True)
     bagstudy("init", "--data", "book.csv", "--response", "v4", "new/cost.yaml")
     assert load_study(Path("new/cost.yaml")).data.path == "../book.csv"
+
+
+def test_an_exposure_that_is_not_found_and_a_tariff_are_named(folder):
+    book().with_columns(tariff=pl.col("sum insured") / 1e5, v3=3 * pl.col("v3")).write_csv("book.csv")
+    study, said = proposed("book.csv")
+    assert study.data.exposure is None
+    assert "No column was taken for the exposure" in said
+    assert "rivals: {tariff: {column: tariff}}" in said

@@ -74,7 +74,11 @@ class NamedEstimator(Learner):
             hasattr(estimator, "__sklearn_tags__") and is_classifier(estimator) != self.family.has_classes
         )
         if is_other or not hasattr(estimator, "predict"):
-            raise StudyError(f"{key}: the {self.family.name} family needs a {wanted}; {self.path} is none.")
+            hint = " It must predict the probability as a number." * self.family.is_probability
+            hint += " Each step is written [name, {estimator: …}]." * ("steps" in self.params)
+            raise StudyError(
+                f"{key}: the {self.family.name} family needs a {wanted}; {self.path} is none.{hint}"
+            )
         if takes_weights(estimator):
             return
         if source.has_exposure:

@@ -19,7 +19,7 @@ class Tree(Learner):
         try:
             self.settings.features_per_split(source.shape.features)
         except ValueError as error:
-            raise StudyError(f"{self.key}: {error}.") from None
+            raise StudyError(f"{self.key}: {error}{f' in {source.label}' * bool(source.label)}.") from None
         if self.settings.is_cross_validated and not self.compiled:
             raise StudyError(
                 f"{self.key}.cp: cv takes at most two classes. List values instead: [0.001, 0.01]."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bagstudy.measures.case import SimulatedCase
-from bagstudy.measures.effects import Effect, best_resample
+from bagstudy.measures.effects import Effect
 from bagstudy.measures.models import CONSTANT, Model
 from bagstudy.study.sweeps import Swept
 
@@ -15,13 +15,12 @@ TRAIN_SIZE = "train size"  # is swept like a key of the scenario
 def contest(case: SimulatedCase) -> list[Effect]:
     """The model with the lowest excess error against each of the others, the nearest first.
 
-    Each learner enters with its single model and its best bag. The intervals allow for all that were tried.
+    The intervals allow for all that were tried.
     """
-    bags = [best_resample(case, learner.name).bag for learner in case.learners]
+    bags = [case.bag(each.name, resample) for each in case.learners for resample in case.bagging.resamples]
     singles = [case.single(learner.name) for learner in (*case.learners, *case.unbagged)]
     winner, *others = sorted([CONSTANT, *singles, *bags], key=lambda model: _rounded(case, model))
-    tried = len(singles) + len(bags) * len(case.bagging.resamples)
-    return [Effect(case, winner, other, tried) for other in others]
+    return [Effect(case, winner, other, len(others)) for other in others]
 
 
 def _rounded(case: SimulatedCase, model: Model) -> float:

@@ -1,5 +1,6 @@
 """What bagging does in a simulated case, and whether that is clear of the noise."""
 
+import math
 from typing import NamedTuple
 
 from bagstudy.measures.case import Case, SimulatedCase
@@ -38,6 +39,12 @@ class Effect(NamedTuple):
         return self.change.sign < 0 <= self.against_constant.sign
 
     @property
+    def reach(self) -> float:
+        """How many standard errors from zero the difference must lie to be clear."""
+        difference = self.errors[0] - self.errors[1]
+        return (difference.interval(self.comparisons)[1] - difference.value) / (difference.se or math.nan)
+
+    @property
     def relative_interval(self) -> tuple[float, float] | None:
         """Of `relative`, if it has a bounded one. It leaves out zero just where `change` is clear.
 
@@ -46,7 +53,7 @@ class Effect(NamedTuple):
         difference, other = self.errors[0] - self.errors[1], self.errors[1]
         if not difference.se > 0:
             return None
-        t = (difference.interval(self.comparisons)[1] - difference.value) / difference.se
+        t = self.reach
         covariance = (self.errors[0].se ** 2 - difference.se**2 - other.se**2) / 2
         a, c = (each.value**2 - (t * each.se) ** 2 for each in (other, difference))
         b = difference.value * other.value - t**2 * covariance

@@ -91,7 +91,7 @@ class Cost(NamedTuple):
         elif learner.is_rival:  # a wide one is sparse, but has a dense Hessian
             tables = rows * (12 * min(shape.width, 100 + shape.features) + 100) + 32 * shape.width**2
         else:  # an estimator gets a copy of the resample's rows
-            largest = max(resample.fraction for resample in resamples)
+            largest = max((resample.fraction for resample in resamples), default=1)
             tables = rows * (12 * shape.width + 100) + largest * self._rows * 20 * shape.width
         members = 3 * trees * self._member_bytes + trees * self._rows / 4 + 4 * 8 * 2**20
         sums = 8 * shape.points * (GROUPS * (4 + len(resamples)) + 1000)

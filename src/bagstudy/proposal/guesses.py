@@ -18,7 +18,9 @@ _NUMBER_OF = r"\b(n|nb|nr|num|number|count|cnt)\b|^(n|nb|num)claims?$|claim(s|nb
 _TARGET = r"^(y|target|response|outcome|label|class)$|\b(target|lapsed?|churn(ed)?|default(ed)?|fraud)\b"
 _EXPOSURE = (
     r"\bexpo(sure)?s?\b|^(duration|insured|years|days|(policy|vehicle|car|person|earned) ?(years|days))$"
+    r"|\b(years?|days|months|time) ((on|at) risk|insured|in force|of cover)$"
 )
+TARIFF = r"\b(tariff|premium|(current|technical) rate)\b"
 
 
 class Guess(NamedTuple, Generic[T]):

@@ -16,6 +16,7 @@ from bagstudy.proposal.survey import Column, Dialect, survey
 from bagstudy.sources.reading.numerals import spelt
 from bagstudy.sources.table_source import read_table
 from bagstudy.study import load, syntax
+from bagstudy.study.formulas import quoted
 from bagstudy.study.schema import DataStudy
 
 _NOT_TEXT = re.compile(r"y|n|yes|no|on|off|true|false|null", re.IGNORECASE)  # to some readers of YAML
@@ -84,6 +85,16 @@ def propose(
             "These columns are left out:",
             *(f"  {_text(n)}, because {why}." for n, why in left_out.items()),
         ]
+    if not weight and guesses.family(outcome.value, False).value in ("poisson", "tweedie"):
+        remarks.append(
+            "No column was taken for the exposure. If the rows cover unlike lengths of time, name that "
+            "column as exposure in the file, and remove it from the features."
+        )
+    for column in (c for c in rest if c.is_amount and c.is_named(guesses.TARIFF) and c.name not in left_out):
+        remarks.append(
+            f"If {_text(column.name)} holds your current prediction of the response, remove it from the "
+            f"features and compare it: rivals: {{tariff: {{column: {_text(column.name)}}}}}"
+        )
     if outcome.reason:
         remarks.append("For another response, delete the file and repeat the command with --response COLUMN.")
     return Proposal(text, remarks + _obstacle(text, table))
@@ -170,6 +181,13 @@ def _write_validation(
         if reasons.get(column.name) == features.DATE or (column.is_whole and column.is_named("^year$")):
             out.lines.append("")
             out.comment("With this line, later periods would be predicted from earlier ones.")
+            if not (column.is_number or column.distinct.str.contains(r"^\d{4}").all()):
+                out.comment(
+                    "These dates do not start with the year, so first convert them under data.columns:"
+                )
+                out.comment(f"period: STRPTIME({quoted(column.name)}, '%d/%m/%Y')")
+                out.lines.append("  # time: period")
+                break
             out.lines.append(f"  # time: {_text(column.name)}")
             break
 

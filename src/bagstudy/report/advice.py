@@ -9,6 +9,7 @@ from bagstudy.measures.case import TableCase
 from bagstudy.measures.models import rival
 from bagstudy.report import labels, wording
 from bagstudy.report.gains import Gains
+from bagstudy.scoring.model_record import Basis
 
 NEARLY_ALL = 0.99
 _CONSTANT = "a constant, which gives every row the same prediction"
@@ -55,6 +56,21 @@ def parts(case: TableCase, found: Answer) -> dict[str, str]:
 
 def recommendation(case: TableCase, found: Answer) -> Iterator[str]:
     return iter(parts(case, found).values())
+
+
+def saved_instead(found: Answer, basis: Basis) -> str:
+    """What the saved model is, if it is not the one to use."""
+    saved = {"chosen_bag": "the best bag", "chosen_single": "the best single model"}.get(basis)
+    if not found.beats_constant or basis == f"chosen_{found.best.name}" or basis == "no_trees":
+        return ""
+    if found.best.name == "single" and basis == "chosen_bag":
+        why = "A bag is saved unless it is clearly worse than the single model"
+    else:
+        why = "Only bagstudy's own trees can be saved"
+    return (
+        f"{why}, so the saved model is {saved or 'the best bag of those'}, and not "
+        f"{labels.in_sentence(found.best.model)}."
+    )
 
 
 def _rivals(found: Answer) -> list[Standing]:
@@ -114,6 +130,8 @@ def _gain(case: TableCase, found: Answer) -> Iterator[str]:
             standing := next(each for each in found.standings if each.model == rival(tariff.name))
         ) is not best:
             yield f"The rates that you gave as “{tariff.name}” gain {gains.percent(standing.gain.value)}."
+            is_clear = (standing.error - best.error).sign()
+            yield f"Their gap to {labels.in_sentence(best.model)} {'is clear' if is_clear else 'could be chance'}."
 
 
 def _bagging(case: TableCase, found: Answer) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Sentences about simulated studies and learners. Each is true whatever the results."""
 
 from collections.abc import Container
+from typing import Any
 
 from bagstudy.learners.comparators import ColumnRival
 from bagstudy.learners.learner import Learner
@@ -11,6 +12,7 @@ from bagstudy.measures.effects import Effect
 from bagstudy.measures.estimate import Change
 from bagstudy.measures.models import Model
 from bagstudy.report import wording
+from bagstudy.study.schema import nested_estimator
 from bagstudy.tree_settings import Settings
 
 
@@ -49,7 +51,10 @@ def tally(all_effects: list[Effect]) -> str:
         text += f", and clearly raises it in {harmed}"
     if idle:
         where = "Even so," if idle == len(helped) else f"But in {idle} of those where it helps,"
-        text += f". {where} the bag is not clearly better than a constant"
+        beaten = all(effect.against_constant.sign > 0 for effect in all_effects if effect.is_idle)
+        text += (
+            f". {where} {'a constant is clearly better' if beaten else 'it does not clearly beat a constant'}"
+        )
     return f"{text}."
 
 
@@ -68,8 +73,7 @@ def floored(cases: list[Case]) -> list[str]:
 def describe(learner: Learner, swept: Container[str] = ()) -> str:
     """A learner's settings, other than the defaults and the swept ones."""
     if isinstance(learner, NamedEstimator):
-        params = (f"{name}={value!r}" for name, value in learner.params.items() if name not in swept)
-        return f"{learner.path}({', '.join(params)})"
+        return _call(learner.path, learner.params, swept)
     assert isinstance(learner, Tree)
     if learner.settings.max_depth == 0:
         return "a tree without any split, and so a constant"
@@ -79,6 +83,18 @@ def describe(learner: Learner, swept: Container[str] = ()) -> str:
         if (value := getattr(learner.settings, key)) != getattr(Settings, key) and key not in swept
     ]
     return f"a tree with {wording.listed(limits)}" if limits else "a tree" if swept else "an unpruned tree"
+
+
+def _call(path: str, params: dict[str, Any], swept: Container[str]) -> str:
+    """An estimator as Python would write it."""
+
+    def written(value: Any) -> str:
+        if named := nested_estimator(value):
+            return _call(named[0].rpartition(".")[2], named[1], swept)
+        return f"[{', '.join(map(written, value))}]" if isinstance(value, list) else repr(value)
+
+    given = (f"{name}={written(value)}" for name, value in params.items() if name not in swept)
+    return f"{path}({', '.join(given)})"
 
 
 def _setting(key: str, value: object, words: str) -> str:
@@ -92,7 +108,7 @@ def _setting(key: str, value: object, words: str) -> str:
 _SETTINGS = {
     "max_depth": "a depth of at most {}",
     "max_leaf_nodes": "at most {:,} leaves",
-    "min_samples_split": "no split of fewer than {:,} rows",
+    "min_samples_split": "at least {:,} rows in any group that it splits",
     "min_samples_leaf": "at least {:,} rows in a leaf",
     "cp": "pruning at cp = {:g}",
     "max_features": "a choice among {} of the features at each split",
@@ -103,7 +119,7 @@ _SETTINGS = {
 
 def describe_rival(rival: Learner) -> str:
     if isinstance(rival, ColumnRival):
-        return f"“{rival.name}” is the rate in the table's column {rival.column}."
+        return f"“{rival.name}” is the rate in the table's column “{rival.column}”."
     return (
         f"“{rival.name}” is {describe(rival)}."
         if isinstance(rival, NamedEstimator)

@@ -9,14 +9,15 @@ from bagstudy.measures.effects import Effect, effects
 from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.models import CONSTANT, TRUTH, Model
 from bagstudy.report import wording
+from bagstudy.study.scenarios import FeatureSpec
 from bagstudy.study.sweeps import Swept
 
 MOST_SENTENCES = 6  # about the winners; beyond these, the table says it
 
 
-def readable(name: str) -> str:
+def readable(name: str | Swept) -> str:
     """A scenario or a learner, with the values that a sweep gave it."""
-    base, values = Swept.of(name)
+    base, values = Swept.of(name) if isinstance(name, str) else name
     pairs = [f"{key}\u00a0=\u00a0{value.replace('null', 'no limit')}" for key, value in values.items()]
     return f"{base} ({', '.join(pairs)})" if pairs else base
 
@@ -36,6 +37,23 @@ def by_sweep(names: Iterable[str]) -> Iterator[tuple[str, str, dict[str, str]]]:
 
 def replicates(cases: list[SimulatedCase], learner: str) -> str:
     return " or ".join(dict.fromkeys(f"{case.replicates_of[learner]:,}" for case in cases))
+
+
+def features(name: str, spec: FeatureSpec) -> str:
+    """One entry of the study file's features."""
+    names = spec.names(name)
+    subject = f"{names[0]} to {names[-1]} are each" if len(names) > 1 else f"{names[0]} is"
+    if spec.formula:
+        return f"{subject} {spec.formula}"
+    if spec.levels:
+        return f"{subject} one of {len(spec.levels):,} categories"
+    if ends := spec.integers or spec.uniform:
+        kind = "whole number" if spec.integers else "number"
+        return f"{subject} a {kind} from {ends[0]:g} to {ends[1]:g}, evenly spread"
+    mean, sd = spec.normal or (0, 1)
+    linked = f", and any two correlate at {spec.correlation or 0:g}" * bool(spec.correlation)
+    linked += f", and neighbours correlate at {spec.autocorrelation or 0:g}" * bool(spec.autocorrelation)
+    return f"{subject} normal with the mean {mean:g} and the standard deviation {sd:g}{linked}"
 
 
 def place(case: SimulatedCase) -> str:
@@ -65,7 +83,7 @@ def against(effect: Effect) -> str:
 
 def opening(cases: list[SimulatedCase]) -> list[str]:
     """What to use, what it gains, and how sure that is."""
-    return _of_one(cases[0]) if len(cases) == 1 else [*_winners(cases), *_range(cases)]
+    return _of_one(cases[0]) if len(cases) == 1 else [*_by_learner(cases), *_winners(cases), *_range(cases)]
 
 
 def _of_one(case: SimulatedCase) -> list[str]:
@@ -87,6 +105,17 @@ def _of_one(case: SimulatedCase) -> list[str]:
     return [" ".join(sentences)]
 
 
+def _by_learner(cases: list[SimulatedCase]) -> list[str]:
+    """Where bagging helps some learners more often than others."""
+    helped: dict[str, list[bool]] = {}
+    for effect in effects(list(cases)):
+        helped.setdefault(Swept.of(str(effect.bag.learner)).base, []).append(effect.change.sign < 0)
+    if len({sum(each) / len(each) for each in helped.values()}) == 1 or len(helped) > MOST_SENTENCES:
+        return []
+    counts = (f"“{name}” in {sum(each) or 'none'} of {len(each)}" for name, each in helped.items())
+    return [f"By learner, it helps {wording.listed(counts)}."]
+
+
 def _winners(cases: list[SimulatedCase]) -> list[str]:
     nearest = {id(case): contests.contest(case)[0] for case in cases}
     if len({duel.bag for duel in nearest.values()}) == 1:
@@ -100,18 +129,18 @@ def _winners(cases: list[SimulatedCase]) -> list[str]:
         ]
     sweeps = contests.of_scenarios(cases)
     sweeps = [each for each in sweeps if each.key == sweeps[0].key]
-    sentences = []
+    told: dict[str, list[str]] = {}  # where each account holds
     for sweep in sweeps:
         runs = groupby(sweep.cases.items(), lambda pair: _outcome(nearest[id(pair[1])]))
         parts = [
-            f"{outcome} where {sweep.key} is {wording.listed(value for value, _ in run)}"
-            for outcome, run in runs
+            f"{outcome} where {sweep.key} is {wording.listed(v for v, _ in run)}" for outcome, run in runs
         ]
-        sentences.append(f"In the scenario {readable(str(sweep.rest))}, {'; '.join(parts)}.")
+        account = "; ".join(parts)
+        told.setdefault(account, []).append(f"the scenario {readable(sweep.rest)}")
     swept = {id(case) for sweep in sweeps for case in sweep.cases.values()}
-    sentences += [
-        f"In {place(case)}, {_outcome(nearest[id(case)])}." for case in cases if id(case) not in swept
-    ]
+    for case in (case for case in cases if id(case) not in swept):
+        told.setdefault(_outcome(nearest[id(case)]), []).append(place(case))
+    sentences = [f"In {wording.listed(places)}, {account}." for account, places in told.items()]
     lead = "The model with the lowest error changes from case to case."
     return [" ".join([lead, *sentences * (len(sentences) <= MOST_SENTENCES)])]
 
@@ -121,7 +150,8 @@ def _outcome(duel: Effect) -> str:
     assert isinstance(case, SimulatedCase)
     if duel.change.sign:
         return f"{model(case, duel.bag)} is clearly best"
-    return f"{wording.listed(sorted(model(case, each) for each in (duel.bag, duel.single)))} are level"
+    both = sorted(model(case, each) for each in (duel.bag, duel.single))
+    return f"{wording.listed(both)} are best, and cannot be told apart"
 
 
 def _range(cases: list[SimulatedCase]) -> list[str]:

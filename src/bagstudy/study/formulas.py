@@ -69,10 +69,11 @@ def parse(formula: str, key: str) -> pl.Expr:
         # Without the brackets, "2 x" is 2 under the name x.
         return pl.sql_expr(f"({_in_floating_point(powers.as_calls(formula), key)}\n)")
     except (pl.exceptions.PolarsError, ValueError) as error:
+        cause = str(error).splitlines()[0]  # polars may quote the formula as it was rewritten
         raise StudyError(
-            f"{key}: {formula!r} is not a SQL expression ({str(error).splitlines()[0]}). "
+            f"{key}: {formula!r} is not a SQL expression{f' ({cause})' * ('unable to parse' not in cause)}. "
             "Write, for example, 2 * x^2 or IF(sex = 'male', 1.1, 1). A name with spaces goes in "
-            "double quotes."
+            "double quotes, and a formula that starts with one in single quotes too: '\"my rate\"'."
         ) from None
 
 

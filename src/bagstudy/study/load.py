@@ -33,6 +33,10 @@ def load_study(path: Path) -> Study:
             )
         if not path.is_file():
             raise StudyError("there is no such study file. `bagstudy init` writes one to start from.")
+        if path.suffix.lower() in (".csv", ".gz", ".parquet", ".xlsx"):
+            raise StudyError(
+                "this is a table, not a study file. `bagstudy init --data TABLE` writes one for it."
+            )
         if path.stat().st_size > limits.STUDY_BYTES:
             raise StudyError(f"a study file has at most {limits.STUDY_BYTES:,} bytes. Is this a data file?")
         return validate(syntax.parse(path.read_bytes()))
@@ -62,10 +66,17 @@ def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
     match error["type"]:
         case "extra_forbidden" if len(location) > 1 and location[-1] in _keys(model):
             return f"{key}: unknown key here. It belongs at the top level, so remove the spaces before it."
+        case "extra_forbidden" if value is None and not str(location[-1]).isidentifier():
+            section = key.removesuffix(f".{location[-1]}")
+            return (
+                f'{section}: between braces, a formula with a comma must be in quotes, as in "LEAST(a, b)".'
+            )
         case "string_type" if value is None and location[:2] == ("data", "columns"):
             return f"{key}: this has no formula. Between braces, a formula with a comma must be in quotes."
         case "extra_forbidden":
             return f"{key}: unknown key. {suggest(str(location[-1]), _keys(_section(model, location)))}"
+        case "float_type" | "int_type" if isinstance(value, list):
+            return f"{key}: should be one number. Only those of a scenario or a learner can be swept."
         case "missing":
             return f"{key}: this is missing; add it."
         case "value_error":

@@ -15,7 +15,13 @@ def in_short(learner: Learner) -> str:
     assert isinstance(learner, Tree)
     depth, leaves = learner.settings.max_depth, learner.settings.max_leaf_nodes
     limits = [f"depth {depth}"] * bool(depth) + [f"{leaves} leaves"] * bool(leaves)
-    return "stumps" if depth == 1 else f"trees of {wording.listed(limits or ['unlimited depth'])}"
+    return (
+        "stumps"
+        if depth == 1
+        else f"trees of {wording.listed(limits)}"
+        if limits
+        else f"“{learner.name}” trees"
+    )
 
 
 def place(case: Case) -> str:

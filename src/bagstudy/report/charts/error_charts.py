@@ -127,7 +127,8 @@ def error_by_resample(study: str, case: SimulatedCase, learner: Learner) -> Figu
         captions.BANDS,
     )
     panels = [resample_panel(case, learner, measure, MEASURES[measure]) for measure in shown]
-    return Figure(name, f"Resample size: {captions.place(case)}", caption, panels)
+    whose = f", for {learner.name}" * (len(case.learners) > 1)
+    return Figure(name, f"Resample size: {captions.place(case)}{whose}", caption, panels)
 
 
 def learners_panel(

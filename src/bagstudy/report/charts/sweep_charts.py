@@ -75,7 +75,7 @@ def along(name: str, sweep: Sweep) -> Figure:
         panels.append(
             lines(frame(changes), f"Against {other}", x, Axis("Change in excess error", format=".0%"))
         )
-    where = f"“{readable(str(sweep.rest))}”" + (f" in {place(first)}" if sweep.learners else "")
+    where = f"“{readable(sweep.rest)}”" + (f" in {place(first)}" if sweep.learners else "")
     caption = captions.join(
         f"Lower is better. Below the dashed line at 0%, a bag beats {other} on the same training sets.",
         _bags(first),

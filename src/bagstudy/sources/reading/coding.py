@@ -100,6 +100,7 @@ def read_dataset(
         sample = sample._replace(
             rates=np.column_stack([rows.rate(used, name, key, data) for key, name in rates.items()])
         )
+        rows.refuse_other_unit(sample, rates, data)
     if truths:
         values = [rows.truth(used, formula, key, codes, data) for key, formula in truths.items()]
         sample = sample._replace(rates=np.column_stack(values))

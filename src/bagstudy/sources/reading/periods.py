@@ -6,6 +6,7 @@ import polars as pl
 from bagstudy.errors import StudyError
 from bagstudy.sources.dataset import Periods
 from bagstudy.sources.reading.numerals import spelt
+from bagstudy.study.formulas import quoted
 
 MOST_PERIODS = 24
 POOLED_PERIODS = 10  # of about equal size, into which a column with more values is cut
@@ -19,7 +20,8 @@ def periods(column: pl.Series) -> Periods:
             raise StudyError(
                 f"validation.time: column {column.name!r} holds {values[-1]!r}, whose place in time is not "
                 "certain. Use numbers, or write all values alike with the year first, as in 2024-12-31 or "
-                "2024-Q1."
+                "2024-Q1. Or give their format in a line under data.columns, and name that column:\n"
+                f"    period: STRPTIME({quoted(column.name)}, '%d/%m/%Y')"
             )
     if len(values) < 2:
         raise StudyError(f"validation.time: column {column.name!r} has one value; at least two are needed.")

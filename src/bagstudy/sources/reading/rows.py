@@ -1,5 +1,7 @@
 """Which rows a study can use."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import polars as pl
 
@@ -7,6 +9,7 @@ from bagstudy.errors import StudyError
 from bagstudy.sources.reading import conditions, headers
 from bagstudy.sources.reading.marks import GROUP, ROW
 from bagstudy.sources.reading.numerals import Values
+from bagstudy.sources.samples import FEWEST_ROWS, Sample
 from bagstudy.study import formulas
 from bagstudy.study.formulas import quoted
 from bagstudy.study.schema import Data
@@ -51,6 +54,19 @@ def rate(values: Values, name: str, key: str, data: Data) -> np.ndarray:
         data.where,
     )
     return column.to_numpy()
+
+
+def refuse_other_unit(sample: Sample, rates: Mapping[str, str], data: Data) -> None:
+    """A rate that is ten times off on average is one of something else, such as a frequency beside costs."""
+    if not (data.response_family.has_positive_mean and np.count_nonzero(sample.y) >= FEWEST_ROWS):
+        return
+    for (key, name), rate in zip(rates.items(), np.asarray(sample.rates).T, strict=True):
+        if not 0.1 < (mean := np.average(rate, weights=sample.weight)) / sample.mean < 10:
+            per = f" per unit of {data.exposure!r}" * bool(data.exposure)
+            raise StudyError(
+                f"{key}: {name!r} is {mean:.4g} on average, but {data.response!r}{per} is {sample.mean:.4g}. "
+                "A rival's column must predict just that. Name another, or convert it under data.columns."
+            )
 
 
 def truth(values: Values, formula: str, key: str, codes: list[str], data: Data) -> np.ndarray:
