@@ -76,6 +76,6 @@ def test_levels_are_in_a_readers_order():
 
 
 def test_a_tariff_in_another_unit_is_refused(folder):
-    table = PLANE.with_columns(y=100 * pl.col("y").exp(), rate=pl.col("x") + 0.1)
+    table = PLANE.with_columns(y=100 * pl.col("y").exp(), rate=pl.lit(0.5))
     with pytest.raises(StudyError, match=r"tariff.column: 'rate' is 0\.\d+ on average, but 'y' is \d"):
         run_steps({"s": study(table, NUMBERS | {"family": "gamma"}, rivals={"tariff": {"column": "rate"}})})

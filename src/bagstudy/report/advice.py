@@ -130,8 +130,8 @@ def _gain(case: TableCase, found: Answer) -> Iterator[str]:
             standing := next(each for each in found.standings if each.model == rival(tariff.name))
         ) is not best:
             yield f"The rates that you gave as “{tariff.name}” gain {gains.percent(standing.gain.value)}."
-            is_clear = (standing.error - best.error).sign()
-            yield f"Their gap to {labels.in_sentence(best.model)} {'is clear' if is_clear else 'could be chance'}."
+            gap = "is clear" if (standing.error - best.error).sign() else "could be chance"
+            yield f"Their gap to {labels.in_sentence(best.model)} {gap}."
 
 
 def _bagging(case: TableCase, found: Answer) -> Iterator[str]:
