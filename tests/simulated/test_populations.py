@@ -176,3 +176,11 @@ def test_a_tables_rows_are_the_population_and_its_column_the_truth(folder):
 def test_a_wrong_table_names_its_cause(folder, mean, keys, message):
     with pytest.raises(StudyError, match=message):
         run_case(of_book(mean, **keys))
+
+
+@pytest.mark.parametrize("mean", ["rate", "2 * rate"])
+def test_a_word_among_the_true_rates_is_named_with_its_line(folder, mean):
+    study = of_book(mean)
+    Path("book.csv").write_text(BOOK + "a;20;1;#REF!\n")
+    with pytest.raises(StudyError, match=r"'rate' holds '#REF!' in line 27"):
+        run_case(study)

@@ -47,7 +47,7 @@ def read_population(spec: TableSpec, scenarios: Mapping[str, Scenario], path: Pa
     try:
         dataset = read_dataset(data, path, truths={key: formula for formula, key in keys.items()})
     except StudyError as error:
-        raise StudyError(renamed(str(error))) from None
+        raise StudyError(renamed(str(error).replace(f" of {_NO_RESPONSE!r}", ""))) from None
     sample, values = dataset.sample, dict(zip(keys, np.asarray(dataset.sample.rates).T, strict=True))
     table = PopulationTable(
         sample.x, spec.features, dataset.encoding.level_counts, sample.exposure, values, dataset.rows

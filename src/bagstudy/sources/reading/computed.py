@@ -1,6 +1,7 @@
 """Columns that formulas compute from a file's own. They are learnt from one table, and replayed on others."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 
 import polars as pl
@@ -100,13 +101,20 @@ def _key(name: str) -> str:
     return f"data.columns.{name}"
 
 
-def _with_result(values: Values, name: str, formula: str, inputs: list[pl.Series]) -> Values:
+@contextmanager
+def naming_words(values: Values, inputs: list[pl.Series]) -> Iterator[None]:
+    """If a formula fails, a word among the numbers of its columns is the likeliest cause, and has a line."""
     try:
-        result = formulas.evaluate(formula, values.table.with_columns(inputs), _key(name))
+        yield
     except StudyError:
         for column in inputs:
-            values.or_category(column.name)  # a word among numbers is the likeliest cause, and has a line
+            values.or_category(column.name)
         raise
+
+
+def _with_result(values: Values, name: str, formula: str, inputs: list[pl.Series]) -> Values:
+    with naming_words(values, inputs):
+        result = formulas.evaluate(formula, values.table.with_columns(inputs), _key(name))
     check_kind(name, result.dtype, _key(name))
     plain = as_in_text(result.alias(name).to_frame().cast({cs.decimal(): pl.Float64}))
     return values.with_computed(plain.with_columns(cs.float().fill_nan(None))[name])

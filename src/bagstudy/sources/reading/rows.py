@@ -7,6 +7,7 @@ import polars as pl
 
 from bagstudy.errors import StudyError
 from bagstudy.sources.reading import conditions, headers
+from bagstudy.sources.reading.computed import naming_words
 from bagstudy.sources.reading.marks import GROUP, ROW
 from bagstudy.sources.reading.numerals import Values
 from bagstudy.sources.samples import FEWEST_ROWS, Sample
@@ -78,7 +79,8 @@ def truth(values: Values, formula: str, key: str, codes: list[str], data: Data) 
     formulas.check_levels(formula, levels, key)
     bounds = {headers.fold(name): ends for name, ends in data.clip.items()}
     inputs = [each.clip(*ends) if (ends := bounds.get(headers.fold(each.name))) else each for each in inputs]
-    result = formulas.numbers(dated, values.table.with_columns(inputs), key)
+    with naming_words(values, inputs):
+        result = formulas.numbers(dated, values.table.with_columns(inputs), key)
     gaps = " AND ".join(f"{quoted(each.name)} IS NOT NULL" for each in inputs if each.has_nulls())
     if gaps:
         refuse(values.table[ROW].filter(np.isnan(result)), f"no value for {key}", gaps, data.where)
