@@ -40,7 +40,7 @@ def write_for_table(
 ) -> str:
     """Writes a study file with guesses about the table, and says what they are."""
     from bagstudy.proposal.study_file import propose
-    from bagstudy.proposal.survey import Dialect
+    from bagstudy.proposal.survey import Hints
 
     if not table.is_file():
         raise StudyError(
@@ -50,7 +50,7 @@ def write_for_table(
     path = study_path(stem if name is None else name)
     _check_new([path])
     try:
-        text, remarks = propose(table, path, Dialect(**dialect), response, exposure)
+        text, remarks = propose(table, path, Hints(**dialect), response, exposure)
     except StudyError as error:
         raise with_options(error) from None
     write_new({path: text.encode()})

@@ -84,7 +84,7 @@ def test_where_bagging_hurts_the_single_tree_is_saved(folder):
     assert (record.basis, load(MODEL).forest.trees) == ("chosen_single", 1)
     used = table.filter(pl.col("days") > 40)
     assert load(MODEL).predict(used).mean() == pytest.approx(used["y"].mean())  # so it saw all the rows
-    assert "bagging hurts" in sentences(record)
+    assert "bagging does harm" in sentences(record)
 
 
 def test_beside_a_better_estimator_the_best_bag_of_trees_is_saved(folder):

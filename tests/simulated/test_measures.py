@@ -10,7 +10,7 @@ from bagstudy.families import FAMILIES
 from bagstudy.families.deviances import add_bag_losses
 from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.models import CONSTANT, TRUTH, Model
-from bagstudy.pipeline import batches
+from bagstudy.pipeline import batch_files, batches, layout
 
 # With one level and nothing to split on, a tree is the sample mean, whose moments are known exactly.
 MEAN = LINE | {
@@ -99,9 +99,13 @@ def test_no_number_depends_on_the_batches(folder, monkeypatch):
     study = LINE | {"replicates": 120, "bagging": {"trees": 3, "matched_g": [1]}}
     run_steps({"whole": study})
     monkeypatch.setattr(batches, "most_units", lambda cost: 7)
+    run_steps({"bundled": study})
+    monkeypatch.setattr(batches, "SHORTEST", 0)
     run_steps({"cut": study})
-    assert len(list(folder.glob("results/.work/fits/*/*.bags"))) == 1 + 18
-    assert estimates_path("whole").read_bytes() == estimates_path("cut").read_bytes()
+    assert len(list(folder.glob("results/.work/fits/*/*.bags"))) == 1 + 1 + 18
+    assert len(batch_files.finished("*")) == 1 + 18 + 18
+    for table in (estimates_path, layout.replicates):
+        assert table("whole").read_bytes() == table("bundled").read_bytes() == table("cut").read_bytes()
 
 
 def test_scikit_learns_tree_and_ours_come_out_alike(folder):

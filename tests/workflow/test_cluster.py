@@ -116,6 +116,6 @@ def test_the_full_runs_jobs_used_less_memory_than_they_ask_for(full_run, monkeyp
     for batch in planned.batches:
         logs = list((layout.LOGS / batch.key).glob(f"{layout.batch_name(batch.units)}.*.log"))
         used = [dict(re.findall(r"(\w+)=([\d.]+)", log.read_text())) for log in logs]
-        assert len(used) == 5
+        assert len(used) == (5 if planned.cost(planned.batches[batch][0].job).job.bagging.resamples else 4)
         assert max(float(use["megabytes"]) for use in used) < planned.megabytes(batch) < 2000
         assert max(float(use["cpu"]) for use in used) < 60 * planned.minutes(batch)

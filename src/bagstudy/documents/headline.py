@@ -8,7 +8,7 @@ from bagstudy.measures.models import CONSTANT
 from bagstudy.report import wording
 
 
-class Groups(NamedTuple):
+class Tallies(NamedTuple):
     """Trees on pure noise stand apart, since there the best model is no tree at all."""
 
     signal: list[Setting]
@@ -29,7 +29,7 @@ class Groups(NamedTuple):
         return [Effect(each.case, each.bag, each.single, sum(map(len, self))) for each in group]
 
 
-def in_short(groups: Groups) -> str:
+def in_short(groups: Tallies) -> str:
     effects = groups.effects(groups.signal)
     if not (better := [effect for effect in effects if effect.change.sign < 0]):
         return ""
@@ -44,7 +44,7 @@ def _of(count: int, total: int) -> str:
     return f"{count or 'none'} of {wording.counted(total, 'setting')}"
 
 
-def with_signal(groups: Groups) -> str:
+def with_signal(groups: Tallies) -> str:
     if not (effects := groups.effects(groups.signal)):
         return ""
     text = f"Where the data have a pattern to learn, or signal, {_lowers(effects)}."
@@ -56,7 +56,7 @@ def with_signal(groups: Groups) -> str:
     return text
 
 
-def on_noise(groups: Groups) -> str:
+def on_noise(groups: Tallies) -> str:
     if not (effects := groups.effects(groups.noise)):
         return ""
     text = f"On pure noise, {_lowers(effects)}."

@@ -11,7 +11,7 @@ from bagstudy.sources.samples import Split
 LEFT, RIGHT, TOP, BOTTOM = 38, 330, 6, 176  # of the plot, in a panel of 340 by 212 pixels
 
 
-class Scale(NamedTuple):
+class PixelScale(NamedTuple):
     low: float
     high: float
     start: float  # in pixels
@@ -45,10 +45,10 @@ class Step(NamedTuple):
     readout: str
 
 
-class Picture(NamedTuple):
-    across: Scale
-    wide: Scale  # the vertical scale of the rows
-    close: Scale  # and that of the trees
+class OpeningPicture(NamedTuple):
+    across: PixelScale
+    wide: PixelScale  # the vertical scale of the rows
+    close: PixelScale  # and that of the trees
     rows: list[tuple[float, float]]
     truth: tuple[str, str]  # on both scales
     single: str
@@ -67,7 +67,7 @@ def resample_counts(setting: Setting, trees: int) -> np.ndarray:
     return np.array([tree.draw(plan, seed)[: len(setting.case.sample)] for seed in seeds[:trees]])
 
 
-def picture(setting: Setting) -> Picture:
+def picture(setting: Setting) -> OpeningPicture:
     case = setting.case
     replace, fraction, _ = case.bagging.featured.rounded()
     fits = case.examples.filter(replicate=1)
@@ -77,15 +77,15 @@ def picture(setting: Setting) -> Picture:
     members = members.reshape(-1, len(x))
     bags = members.cumsum(axis=0) / np.arange(1, len(members) + 1)[:, None]
     rows_x, rows_y = case.sample["x"].to_numpy(), case.sample["estimate"].to_numpy()
-    across, wide = Scale.of(x, LEFT, RIGHT), Scale.of(np.append(rows_y, members), BOTTOM, TOP)
-    close = Scale.of(np.vstack([bags[-1], truth, single]), BOTTOM, TOP, 0.3)
+    across, wide = PixelScale.of(x, LEFT, RIGHT), PixelScale.of(np.append(rows_y, members), BOTTOM, TOP)
+    close = PixelScale.of(np.vstack([bags[-1], truth, single]), BOTTOM, TOP, 0.3)
 
-    def stairs(values: np.ndarray, up: Scale) -> str:
+    def stairs(values: np.ndarray, up: PixelScale) -> str:
         heights, edges = up(values), across((x[1:] + x[:-1]) / 2)
         jumps = "".join(f"H{edges[at]:g}V{heights[at + 1]:g}" for at in np.flatnonzero(np.diff(heights)))
         return f"M{across(x)[0]:g},{heights[0]:g}{jumps}H{across(x)[-1]:g}"
 
-    def line(up: Scale) -> str:
+    def line(up: PixelScale) -> str:
         return "M" + "L".join(f"{a:g},{b:g}" for a, b in zip(across(x), up(truth), strict=True))
 
     def error(values: np.ndarray) -> str:
@@ -105,4 +105,6 @@ def picture(setting: Setting) -> Picture:
     ]
     rows = list(zip(across(rows_x).tolist(), wide(rows_y).tolist(), strict=True))
     paths = [stairs(member, close) for member in members]
-    return Picture(across, wide, close, rows, (line(wide), line(close)), stairs(single, close), paths, steps)
+    return OpeningPicture(
+        across, wide, close, rows, (line(wide), line(close)), stairs(single, close), paths, steps
+    )

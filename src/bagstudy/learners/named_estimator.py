@@ -95,10 +95,12 @@ class NamedEstimator(Learner):
             )
 
 
-Place = tuple[Any, ...]  # the keys and positions that lead to a value
+Address = tuple[Any, ...]  # the keys and positions that lead to a value
 
 
-def _lists_of_numbers(path: str, params: dict[str, Any], at: Place = ()) -> Iterator[tuple[Place, str, list]]:
+def _lists_of_numbers(
+    path: str, params: dict[str, Any], at: Address = ()
+) -> Iterator[tuple[Address, str, list]]:
     """Each with the import path of the estimator, nested or not, whose parameter it is."""
     for name, value in params.items():
         if isinstance(value, list) and value and all(_is_number_or_null(item) for item in value):
@@ -107,7 +109,7 @@ def _lists_of_numbers(path: str, params: dict[str, Any], at: Place = ()) -> Iter
             yield from _inside(value, (*at, name))
 
 
-def _inside(value: Any, at: Place) -> Iterator[tuple[Place, str, list]]:
+def _inside(value: Any, at: Address) -> Iterator[tuple[Address, str, list]]:
     if named := nested_estimator(value):
         yield from _lists_of_numbers(*named, (*at, "params"))
     elif isinstance(value, dict | list):

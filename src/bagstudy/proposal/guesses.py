@@ -5,9 +5,9 @@ from typing import Generic, NamedTuple, TypeVar
 import polars as pl
 
 from bagstudy.errors import StudyError, suggest
-from bagstudy.proposal import features
-from bagstudy.proposal.features import AMOUNT, CLAIM, EARLIER
-from bagstudy.proposal.survey import Column
+from bagstudy.proposal import exclusions
+from bagstudy.proposal.exclusions import AMOUNT, CLAIM, EARLIER
+from bagstudy.proposal.survey import SurveyedColumn
 from bagstudy.sources.reading import headers
 from bagstudy.study import limits
 from bagstudy.study.formulas import quoted
@@ -28,7 +28,7 @@ class Guess(NamedTuple, Generic[T]):
     reason: str  # empty if the user gave the value
 
 
-def named(columns: list[Column], name: str, option: str) -> Guess[Column]:
+def named(columns: list[SurveyedColumn], name: str, option: str) -> Guess[SurveyedColumn]:
     for column in sorted(columns, key=lambda column: column.name != name):
         if headers.fold(column.name) == headers.fold(name):
             return Guess(column, "")
@@ -37,8 +37,8 @@ def named(columns: list[Column], name: str, option: str) -> Guess[Column]:
     )
 
 
-def response(columns: list[Column]) -> Guess[Column]:
-    varying = [c for c in columns if features.unfit(c) in ("", c.fault) and len(c.distinct) > 1]
+def response(columns: list[SurveyedColumn]) -> Guess[SurveyedColumn]:
+    varying = [c for c in columns if exclusions.unfit(c) in ("", c.fault) and len(c.distinct) > 1]
     possible = [c for c in varying if c.is_number or len(c.distinct) <= limits.CLASSES]
     outcomes = [c for c in possible if not c.is_named(EARLIER) and not c.is_named(_EXPOSURE)]
     has_exposure = any(_is_exposure(column) for column in columns)
@@ -60,7 +60,7 @@ def response(columns: list[Column]) -> Guess[Column]:
     raise StudyError("no column of the table varies like a response. Name one with --response.")
 
 
-def exposure(columns: list[Column], outcome: Column) -> Guess[Column] | None:
+def exposure(columns: list[SurveyedColumn], outcome: SurveyedColumn) -> Guess[SurveyedColumn] | None:
     """Only for a response that adds up over time, as claims and their costs do."""
     is_claims = outcome.is_named(CLAIM) or outcome.is_named(AMOUNT) or _is_rare(outcome)
     if not (outcome.is_amount and outcome.distinct[0] == 0 and (is_claims or len(outcome.distinct) > 2)):
@@ -74,7 +74,7 @@ def exposure(columns: list[Column], outcome: Column) -> Guess[Column] | None:
     return None
 
 
-def family(outcome: Column, has_exposure: bool) -> Guess[str]:
+def family(outcome: SurveyedColumn, has_exposure: bool) -> Guess[str]:
     if len(outcome.distinct) == 2 and not has_exposure:
         return Guess("binomial", "the response has two values")
     if not outcome.is_number:
@@ -91,7 +91,7 @@ def family(outcome: Column, has_exposure: bool) -> Guess[str]:
     return Guess("normal", "the response is a number that does not look like a count or a cost")
 
 
-def where(outcome: Column, weight: Column | None) -> Guess[str] | None:
+def where(outcome: SurveyedColumn, weight: SurveyedColumn | None) -> Guess[str] | None:
     """The condition that leaves out the rows at which a run would stop."""
     if outcome.fault or (weight and weight.fault):
         return None  # the user has to mend those cells first
@@ -111,11 +111,11 @@ def _rows(count: int) -> str:
     return f"{count:,} rows have" if count > 1 else "1 row has"
 
 
-def _is_exposure(column: Column) -> bool:
+def _is_exposure(column: SurveyedColumn) -> bool:
     return column.is_amount and column.is_named(_EXPOSURE)
 
 
-def _is_count(column: Column) -> bool:
+def _is_count(column: SurveyedColumn) -> bool:
     """Amounts in whole units of money are seldom 1 or 2."""
     if not (column.is_amount and column.is_whole) or column.is_named(AMOUNT):
         return False
@@ -123,5 +123,5 @@ def _is_count(column: Column) -> bool:
     return column.share(0) < 0.02 or 5 * (positive <= 2).sum() > len(positive)
 
 
-def _is_rare(column: Column) -> bool:
+def _is_rare(column: SurveyedColumn) -> bool:
     return _is_count(column) and column.share(0) >= 0.5 and column.share(1) > column.share(2) > 0

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import yaml
 
 from bagstudy.errors import StudyError
-from bagstudy.proposal import features, guesses
+from bagstudy.proposal import exclusions, guesses
 from bagstudy.proposal.guesses import Guess
-from bagstudy.proposal.survey import Column, Dialect, survey
+from bagstudy.proposal.survey import Hints, SurveyedColumn, survey
 from bagstudy.sources.reading.numerals import spelt
 from bagstudy.sources.table_source import read_table
 from bagstudy.study import load, syntax
@@ -46,9 +46,7 @@ class _Writer:
         self.lines.append(f"  {key}: {value}")
 
 
-def propose(
-    table: Path, study: Path, dialect: Dialect, response: str | None, exposure: str | None
-) -> Proposal:
+def propose(table: Path, study: Path, dialect: Hints, response: str | None, exposure: str | None) -> Proposal:
     """`study` is where the file will stand. `response` and `exposure` are guessed unless they are given."""
     found = survey(table, dialect)
     columns, out = found.columns, _Writer()
@@ -64,7 +62,7 @@ def propose(
     out.lines += [f"title: {_text(f'Does bagging help on {table.name}?')}", "data:"]
     out.lines.append(f"  path: {_text(_path(table, study))}")
     reading = {"sheet": found.sheet, "decimal": dialect.decimal}
-    reading["encoding"] = dialect.encoding if dialect.encoding != Dialect().encoding else None
+    reading["encoding"] = dialect.encoding if dialect.encoding != Hints().encoding else None
     out.lines += [f"  {key}: {_text(value)}" for key, value in reading.items() if value]
     _write_model(out, outcome, weight)
     if found.missing:
@@ -72,7 +70,9 @@ def propose(
         out.key("missing", str(found.missing), reason, "A number that means that a value is missing.")
 
     rest = [c for c in columns if c is not outcome.value and not (weight and c is weight.value)]
-    left_out = {c.name: why for c in rest if (why := features.unfit(c) or features.leak(c, outcome.value))}
+    left_out = {
+        c.name: why for c in rest if (why := exclusions.unfit(c) or exclusions.leak(c, outcome.value))
+    }
     _write_features(out, [c for c in rest if c.name not in left_out], left_out | found.unusable)
     _write_validation(out, [c for c in rest if c.name in left_out], left_out, rest)
     text = "\n".join(out.lines) + "\n"
@@ -100,7 +100,7 @@ def propose(
     return Proposal(text, remarks + _obstacle(text, table))
 
 
-def _write_model(out: _Writer, outcome: Guess[Column], weight: Guess[Column] | None) -> None:
+def _write_model(out: _Writer, outcome: Guess[SurveyedColumn], weight: Guess[SurveyedColumn] | None) -> None:
     out.key(
         "response",
         _text(outcome.value.name),
@@ -132,7 +132,7 @@ def _write_model(out: _Writer, outcome: Guess[Column], weight: Guess[Column] | N
         out.key("where", _text(condition.value), condition.reason, "Only the rows that meet this are used.")
 
 
-def _write_features(out: _Writer, used: list[Column], left_out: dict[str, str]) -> None:
+def _write_features(out: _Writer, used: list[SurveyedColumn], left_out: dict[str, str]) -> None:
     out.lines.append("")
     out.comment(
         "The columns to predict from. Delete any that is known only after the response, since it would make "
@@ -148,7 +148,7 @@ def _write_features(out: _Writer, used: list[Column], left_out: dict[str, str]) 
             f"    # - {_text(name)} # Left out, because {_one_line(why)}." for name, why in left_out.items()
         ]
     meaning = "Features whose values are codes, although they look like numbers. Text is always a category."
-    if codes := [_text(column.name) for column in used if features.is_category(column)]:
+    if codes := [_text(column.name) for column in used if exclusions.is_category(column)]:
         out.key("categorical", f"[{', '.join(codes)}]", "the names or the spelling suggest codes", meaning)
     else:
         out.lines.append("")
@@ -157,13 +157,13 @@ def _write_features(out: _Writer, used: list[Column], left_out: dict[str, str]) 
 
 
 def _write_validation(
-    out: _Writer, unused: list[Column], reasons: dict[str, str], rest: list[Column]
+    out: _Writer, unused: list[SurveyedColumn], reasons: dict[str, str], rest: list[SurveyedColumn]
 ) -> None:
     meaning = "Rows that agree in this column, such as the years of one policy, are held out together."
     repeated = [
         column
         for column in unused
-        if reasons[column.name] == features.IDENTIFIER
+        if reasons[column.name] == exclusions.IDENTIFIER
         and not column.values.has_nulls()
         and 20 <= len(column.distinct) < len(column.values)
     ]
@@ -178,7 +178,7 @@ def _write_validation(
         out.comment(meaning)
         out.comment("group: COLUMN")
     for column in rest:
-        if reasons.get(column.name) == features.DATE or (column.is_whole and column.is_named("^year$")):
+        if reasons.get(column.name) == exclusions.DATE or (column.is_whole and column.is_named("^year$")):
             out.lines.append("")
             out.comment("With this line, later periods would be predicted from earlier ones.")
             if not (column.is_number or column.distinct.str.contains(r"^\d{4}").all()):
@@ -203,7 +203,7 @@ def _obstacle(text: str, table: Path) -> list[str]:
     return []
 
 
-def _holds(column: Column) -> str:
+def _holds(column: SurveyedColumn) -> str:
     values, missing = column.distinct, column.values.null_count()
     gaps = f", and is missing in {missing:,} row{'s' * (missing > 1)}" * bool(missing)
     if column.is_number and len(values) > 2:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from bagstudy.errors import StudyError
-from bagstudy.proposal import names
+from bagstudy.proposal import column_names
 from bagstudy.sources.reading import files, headers, spelling
 from bagstudy.sources.reading.numerals import Notation, Values
 from bagstudy.study import limits
@@ -19,7 +19,7 @@ FEW_LEVELS = 30  # a column of codes with no more than these is taken for a cate
 _MARKER = re.compile(r"-1|-9+|-[1-9]00+|9{3,}")  # numbers that often stand for "missing"
 
 
-class Dialect(NamedTuple):
+class Hints(NamedTuple):
     """What the user has said about the file."""
 
     decimal: str | None = None
@@ -28,7 +28,7 @@ class Dialect(NamedTuple):
 
 
 @dataclass
-class Column:
+class SurveyedColumn:
     name: str
     values: pl.Series  # numbers or text, with null for what is missing
     is_code: bool = False  # text that a study reads only as a declared category
@@ -62,15 +62,15 @@ class Column:
 
 @dataclass
 class Survey:
-    columns: list[Column]
+    columns: list[SurveyedColumn]
     rows: int
     sheet: str | None
     missing: list[int]  # numbers that seem to mean missing, and that the columns no longer hold
     unusable: dict[str, str] = field(default_factory=dict)  # names that no study can use, with the reason
 
 
-def survey(path: Path, dialect: Dialect) -> Survey:
-    header, sheet = names.header(path, dialect.encoding, dialect.sheet)
+def survey(path: Path, dialect: Hints) -> Survey:
+    header, sheet = column_names.header(path, dialect.encoding, dialect.sheet)
     header = list(filter(None, map(headers.plain, header)))
     unusable = {name: why for name in header if (why := _unusable(name, Counter(header)[name]))}
     if path.suffix.lower() in files.PARQUET:
@@ -100,11 +100,11 @@ def _unusable(name: str, count: int) -> str:
     return "a study cannot use this name" * bool(len(name) > 200 or re.fullmatch(r"\*|\^.*\$", name))
 
 
-def _column(values: Values, name: str) -> Column:
-    column = Column(name, values.or_text(name))  # it stops at a decimal mark that is in doubt
+def _column(values: Values, name: str) -> SurveyedColumn:
+    column = SurveyedColumn(name, values.or_text(name))  # it stops at a decimal mark that is in doubt
     if column.is_number:
         is_code = spelling.has_leading_zeros(values.table[name])
-        return Column(name, values.text(name), is_code=True) if is_code else column
+        return SurveyedColumn(name, values.text(name), is_code=True) if is_code else column
     try:
         values.or_category(name)
     except StudyError:
@@ -112,15 +112,15 @@ def _column(values: Values, name: str) -> Column:
         words = column.values.filter(numbers.is_null()).drop_nulls()
         fault = f"it has cells that do not read as numbers, such as {words[0][:30]!r}"
         if len(words) <= max(1, numbers.count() / 50):  # it may still be the response, or the exposure
-            return Column(name, numbers, fault=fault)
-        return Column(name, column.values, True, fault * (len(column.distinct) > FEW_LEVELS))
+            return SurveyedColumn(name, numbers, fault=fault)
+        return SurveyedColumn(name, column.values, True, fault * (len(column.distinct) > FEW_LEVELS))
     return column
 
 
-def _markers(columns: list[Column]) -> list[int]:
+def _markers(columns: list[SurveyedColumn]) -> list[int]:
     """Numbers such as -999 that, in every column that holds them, stand far from all its other values."""
 
-    def stands_apart(column: Column, end: float) -> bool:
+    def stands_apart(column: SurveyedColumn, end: float) -> bool:
         values, steps = column.distinct, column.distinct.diff().drop_nulls()
         if len(values) < 10 or end not in (values[0], values[-1]):
             return False

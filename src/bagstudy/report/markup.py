@@ -11,13 +11,13 @@ from markupsafe import Markup
 from bagstudy.report.charts.names import figure_name
 
 
-class Outline(NamedTuple):
+class Promoted(NamedTuple):
     opening: Markup  # up to the first heading
     rest: Markup
     headings: list[tuple[str, Markup]]  # each with its anchor
 
 
-def promoted(chapter: str) -> Outline:
+def promoted(chapter: str) -> Promoted:
     """A chapter that is the whole report: its headings move up one level, and get anchors."""
     headings = []
 
@@ -28,7 +28,7 @@ def promoted(chapter: str) -> Outline:
 
     text = re.sub(r"<(/?)h4\b", r"<\1h3", re.sub(r'<h3(?: id="([^"]*)")?>(.*?)</h3>', heading, chapter))
     opening, start, rest = text.partition("<h2")
-    return Outline(Markup(opening), Markup(start + rest), headings)
+    return Promoted(Markup(opening), Markup(start + rest), headings)
 
 
 def numbered(html: str) -> str:

@@ -13,7 +13,16 @@ from bagstudy.measures import contests, effects, models
 from bagstudy.measures.answer import answer, gain
 from bagstudy.measures.case import Case, SimulatedCase, TableCase
 from bagstudy.measures.estimate import Change
-from bagstudy.report import advice, findings, labels, markup, picks, provenance, simulated_findings, wording
+from bagstudy.report import (
+    advice,
+    chosen_settings,
+    findings,
+    labels,
+    markup,
+    provenance,
+    simulated_findings,
+    wording,
+)
 from bagstudy.report.charts.drawn import Drawn
 from bagstudy.report.charts.names import figure_name
 from bagstudy.report.gains import Gains
@@ -107,7 +116,7 @@ def render(studies: list[Chapter], shared: list[Drawn], more: dict[str, Any]) ->
         "answer": answer,
         "gain": gain,
         "gains_of": Gains.of,
-        "picks": picks,
+        "chosen_settings": chosen_settings,
         "labels": labels,
         "models": models,
         "compare": lambda new, old: wording.change(Change.between(new, old)),

@@ -11,7 +11,7 @@ import xlsxwriter
 from bagstudy.measures.answer import Answer, answer
 from bagstudy.measures.case import TableCase
 from bagstudy.measures.models import CHOSEN_BAG
-from bagstudy.report import advice, labels, picks
+from bagstudy.report import advice, chosen_settings, labels
 
 _OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
 TEXT, COUNT, SHARE, AMOUNT, RATIO = "@", "#,##0", "0.00%", "#,##0.00", "0.000"
@@ -64,8 +64,8 @@ def _answer(case: TableCase, found: Answer) -> Iterator[tuple[str, str]]:
     yield from advice.parts(case, found).items()
     if case.drifts:
         yield "Drift", advice.drift(case)
-    yield "Best bag", " ".join(picks.choice(case, case.choices.bag))
-    yield "Best single model", " ".join(picks.choice(case, case.choices.single))
+    yield "Best bag", " ".join(chosen_settings.choice(case, case.choices.bag))
+    yield "Best single model", " ".join(chosen_settings.choice(case, case.choices.single))
     yield (
         "Rows",
         f"The study uses {case.train_size:,} rows. All numbers are measured on the {case.held_out:,} that "

@@ -24,7 +24,7 @@ FOLDS = 10
 GRID = (*(0.8**k for k in range(63)), 0.0)  # from 1, which leaves only the root, to a millionth
 
 
-class Folds(NamedTuple):
+class FoldBuffers(NamedTuple):
     """The buffers of one thread. Without cross-validation, `number` is 0 and they are empty."""
 
     number: int
@@ -38,18 +38,18 @@ class Folds(NamedTuple):
     splits: NDArray[np.int64]  # per cp: how many it adds
 
 
-def folds(count: int, rows: int, together: NDArray[np.int64], nodes: int) -> Folds:
+def folds(count: int, rows: int, together: NDArray[np.int64], nodes: int) -> FoldBuffers:
     """All copies of a row share a fold. So do rows with one code in `together`, unless all have code 0."""
     rows, nodes = (rows, nodes) if count else (0, 0)
     unit = together if count and together.any() else np.arange(rows)
     of_unit, room = np.empty(unit.max(initial=-1) + 1, np.int8), np.empty(FOLDS, np.int64)
     per_node = np.empty(nodes, SUMS), np.empty(nodes, np.int64)
     per_cp = np.empty(len(GRID) + 1), np.empty(len(GRID) + 1, np.int64)
-    return Folds(count, np.empty(rows, np.int32), unit, of_unit, room, *per_node, *per_cp)
+    return FoldBuffers(count, np.empty(rows, np.int32), unit, of_unit, room, *per_node, *per_cp)
 
 
 @step
-def leave_out(cv: Folds, fold: int, stream: np.uint64, counts: NDArray) -> None:
+def leave_out(cv: FoldBuffers, fold: int, stream: np.uint64, counts: NDArray) -> None:
     """Make `counts` the resample without a fold. It is whole before fold 0, and after the last."""
     if fold == 0:
         _deal(cv, stream, counts)
@@ -58,7 +58,7 @@ def leave_out(cv: Folds, fold: int, stream: np.uint64, counts: NDArray) -> None:
 
 
 @inline
-def _deal(cv: Folds, stream: np.uint64, counts: NDArray) -> None:
+def _deal(cv: FoldBuffers, stream: np.uint64, counts: NDArray) -> None:
     """Each unit takes one of the places that are still free, so the folds are equally large."""
     for unit in range(len(cv.of_unit)):
         cv.of_unit[unit] = -1
@@ -90,7 +90,7 @@ def judge(
     size: int,
     prior: Prior,
     savings: NDArray,
-    cv: Folds,
+    cv: FoldBuffers,
     fold: int,
 ) -> None:
     """Add what each split of this tree, grown without the fold, does to the fold's deviance."""
@@ -113,7 +113,7 @@ def _deviance(params: Parameters, weight: float, total: float, mu: float) -> flo
 
 
 @inline
-def _route(table: Table, params: Parameters, work: Workspace, size: int, cv: Folds, fold: int) -> None:
+def _route(table: Table, params: Parameters, work: Workspace, size: int, cv: FoldBuffers, fold: int) -> None:
     for sums in cv.held[:size]:
         sums["weight"] = sums["total"] = 0.0
     for row in range(len(cv.drawn)):
@@ -141,7 +141,7 @@ def _find_entries(nodes: NDArray, savings: NDArray, since: NDArray) -> None:
 
 
 @step
-def choose(nodes: NDArray, savings: NDArray, cv: Folds) -> None:
+def choose(nodes: NDArray, savings: NDArray, cv: FoldBuffers) -> None:
     """Copy the savings of the best pruning to column 0. The smaller tree wins a tie."""
     _find_entries(nodes, savings, cv.since)
     for index in range(1, len(nodes)):

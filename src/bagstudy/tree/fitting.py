@@ -16,7 +16,7 @@ from bagstudy.tree.losses import Loss
 from bagstudy.tree.pruning import limits_of, prune
 from bagstudy.tree.resampling import DrawBuffers, Resampling, Sampler, draw_counts
 from bagstudy.tree.shrinkage import prior_of
-from bagstudy.tree.storing import Batch, empty_batch, store
+from bagstudy.tree.storing import StoredTrees, empty_batch, store
 from bagstudy.tree.subtrees import Prunings, join_prunings
 from bagstudy.tree.table import Table
 from bagstudy.tree.workspace import Parameters, Workspace, workspace
@@ -120,7 +120,7 @@ def _parameters(table: Table, settings: Settings) -> Parameters:
 
 def _fit_batches(
     table: Table, settings: Sequence[Settings], plan: Resampling, seeds: ArrayLike, threads: int
-) -> list[Batch]:
+) -> list[StoredTrees]:
     """Grow the trees under settings[0], and prune them to each of the settings."""
     seed_list, prunings = np.array(seeds, np.uint64), [_parameters(table, one) for one in settings]
     if seed_list.ndim != 1 or not len(seed_list):
@@ -134,7 +134,7 @@ def _fit_batches(
 
 def _fit_seeds(
     table: Table, prunings: list[Parameters], folds: int, plan: Resampling, seeds: NDArray
-) -> list[Batch]:
+) -> list[StoredTrees]:
     """One thread's work: a tree per seed."""
     params = prunings[0]
     limits = limits_of([params._replace(cp=cp) for cp in cross_validation.GRID] if folds else prunings)
@@ -162,8 +162,8 @@ def _fit_batch(
     buffers: DrawBuffers,
     work: Workspace,
     savings: NDArray,
-    cv: cross_validation.Folds,
-    out: Batch,
+    cv: cross_validation.FoldBuffers,
+    out: StoredTrees,
 ) -> tuple[int, int]:
     """Fit trees while `out` has capacity. Returns how many trees and subsets it holds."""
     trees = subsets = integer(0)

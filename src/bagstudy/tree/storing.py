@@ -20,7 +20,7 @@ from bagstudy.tree.workspace import RIGHT, Parameters, Workspace
 OBSERVED, PREDICTED = range(2)
 
 
-class Batch(NamedTuple):
+class StoredTrees(NamedTuple):
     """Stored trees. The forest is pruning 0, which contains all the others."""
 
     forest: Forest
@@ -30,7 +30,7 @@ class Batch(NamedTuple):
     factors: NDArray[np.float64]  # [tree, pruning]: what balances the leaves
     gains: NDArray[np.float64]  # [tree, feature]: the drop in deviance from the forest's splits
 
-    def head(self, trees: int, subsets: int) -> "Batch":
+    def head(self, trees: int, subsets: int) -> "StoredTrees":
         """The part that is filled."""
         starts, child, test, number, all_subsets, levels = self.forest
         used = starts[trees]
@@ -38,10 +38,10 @@ class Batch(NamedTuple):
             starts[: trees + 1], child[:used], test[:used], number[:used], all_subsets[:subsets], levels
         )
         per_tree = self.totals[:trees], self.factors[:trees], self.gains[:trees]
-        return Batch(forest, self.values[:used], self.kept[:used], *per_tree)
+        return StoredTrees(forest, self.values[:used], self.kept[:used], *per_tree)
 
 
-def empty_batch(table: Table, work: Workspace, trees: int, nodes: int, prunings: int) -> Batch:
+def empty_batch(table: Table, work: Workspace, trees: int, nodes: int, prunings: int) -> StoredTrees:
     forest = Forest(
         starts=np.zeros(trees + 1, np.int64),
         child=np.empty(nodes, np.uint32),
@@ -52,12 +52,18 @@ def empty_batch(table: Table, work: Workspace, trees: int, nodes: int, prunings:
     )
     kept, totals = np.empty((nodes, prunings), np.bool_), np.zeros((trees, 2, prunings))
     gains = np.zeros((trees, len(table.levels)))
-    return Batch(forest, np.empty(nodes), kept, totals, np.empty((trees, prunings)), gains)
+    return StoredTrees(forest, np.empty(nodes), kept, totals, np.empty((trees, prunings)), gains)
 
 
 @inline
 def store(
-    params: Parameters, work: Workspace, prior: Prior, savings: NDArray, out: Batch, tree: int, subsets: int
+    params: Parameters,
+    work: Workspace,
+    prior: Prior,
+    savings: NDArray,
+    out: StoredTrees,
+    tree: int,
+    subsets: int,
 ) -> int:
     """Copy the tree to `out` in breadth-first order. Returns the number of subsets now stored."""
     forest, root, totals = out.forest, out.forest.starts[tree], out.totals[tree]
@@ -114,7 +120,7 @@ def _add_if_leaf(node: np.void, value: float, kept: NDArray, saving: NDArray, to
 
 
 @inline
-def _balance(params: Parameters, work: Workspace, savings: NDArray, out: Batch, tree: int) -> None:
+def _balance(params: Parameters, work: Workspace, savings: NDArray, out: StoredTrees, tree: int) -> None:
     """Find each pruning's factor, and scale the forest's leaves by theirs."""
     forest, factors = out.forest, out.factors[tree]
     for k in range(len(factors)):
@@ -134,7 +140,7 @@ def _balance(params: Parameters, work: Workspace, savings: NDArray, out: Batch, 
 
 
 @inline
-def _list_leaves(work: Workspace, savings: NDArray, out: Batch, tree: int, k: int) -> int:
+def _list_leaves(work: Workspace, savings: NDArray, out: StoredTrees, tree: int, k: int) -> int:
     """Overwrite the cells' sums with the weights and predicted totals of a pruning's leaves. Count them."""
     root, size = out.forest.starts[tree], 0
     for at in range(root, out.forest.starts[tree + 1]):  # the last node that is kept is a leaf

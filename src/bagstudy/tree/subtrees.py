@@ -16,7 +16,7 @@ from bagstudy.tree.intrinsics import add_four, aligned_zeros
 from bagstudy.tree.matrix import read_only
 from bagstudy.tree.odds import balanced
 from bagstudy.tree.prediction import Points, predict_each
-from bagstudy.tree.storing import Batch
+from bagstudy.tree.storing import StoredTrees
 from bagstudy.tree_settings import whole_numbers
 
 TILE = 64  # points whose sums stay in the fastest cache while they are transposed
@@ -67,7 +67,7 @@ class Prunings(NamedTuple):
         return Forest(starts, child, test, number, subsets, grown.levels)
 
 
-def join_prunings(batches: Sequence[Batch], on_odds: bool) -> Prunings:
+def join_prunings(batches: Sequence[StoredTrees], on_odds: bool) -> Prunings:
     """The trees of all the batches, without pruning 0, which only holds the others."""
     return Prunings(
         grown=join([batch.forest for batch in batches]).numbered(),

@@ -14,7 +14,7 @@ from bagstudy import result_tables
 from bagstudy.report.charts import sheet, svg
 from bagstudy.report.charts.drawn import Drawn, Picture, holds
 from bagstudy.report.charts.figure import Figure, Panel
-from bagstudy.report.charts.marks import RESERVED
+from bagstudy.report.charts.layers import RESERVED
 from bagstudy.report.charts.style import CONFIG
 
 NARROW = sheet.WIDTH // 2  # a phone has room for this

@@ -9,7 +9,7 @@ from bagstudy.report.charts.figure import Figure
 from bagstudy.report.charts.panels import Point, dots, frame
 
 MOST_ROWS = 30
-Row = tuple[str, Case, str]  # what readers call it, a case, and the name of one of its learners
+OverviewRow = tuple[str, Case, str]  # what readers call it, a case, and the name of one of its learners
 
 
 def overview(studies: dict[str, list[Case]]) -> Figure:
@@ -22,7 +22,7 @@ def overview(studies: dict[str, list[Case]]) -> Figure:
     return overview_of({"": rows[:MOST_ROWS]})
 
 
-def overview_of(groups: dict[str, list[Row]]) -> Figure:
+def overview_of(groups: dict[str, list[OverviewRow]]) -> Figure:
     """A panel for each group of settings."""
     tables = {
         title: frame([("single", None, Estimate(1)), *(point for row in rows for point in _points(*row))])

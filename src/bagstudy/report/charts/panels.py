@@ -15,7 +15,7 @@ import polars.selectors as cs
 from bagstudy.measures.estimate import Estimate
 from bagstudy.report.charts.axes import Axis, named, scaled, with_ends, wrapped
 from bagstudy.report.charts.figure import Panel
-from bagstudy.report.charts.marks import (
+from bagstudy.report.charts.layers import (
     FILL,
     LINE,
     MARKER,

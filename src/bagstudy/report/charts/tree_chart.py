@@ -9,7 +9,7 @@ from bagstudy.report import labels, wording
 from bagstudy.report.charts import captions
 from bagstudy.report.charts.axes import wrapped
 from bagstudy.report.charts.figure import Figure, Panel
-from bagstudy.report.charts.marks import chart, field, layer
+from bagstudy.report.charts.layers import chart, field, layer
 from bagstudy.report.charts.style import LETTER, SERIES
 
 INDENT, LINE, GAP = 20, 15, 7  # pixels

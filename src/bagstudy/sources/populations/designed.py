@@ -13,8 +13,8 @@ from bagstudy.sources.populations.features import MEDIAN, Group
 from bagstudy.sources.populations.population import (
     PROFILE_POINTS,
     SETS,
+    KnownRows,
     Population,
-    Rows,
     Weighted,
     midpoints,
 )
@@ -46,7 +46,7 @@ class DesignedPopulation(Population):
         x, probability = x[probability > 0], probability[probability > 0]
         return Weighted(self._completed(self._cut(x)), probability / probability.sum())
 
-    def rows(self, size: int, rng: np.random.Generator) -> Rows:
+    def rows(self, size: int, rng: np.random.Generator) -> KnownRows:
         return self._at(rng.random((size, self.dimensions)))
 
     def points(self, train_size: int, rng: np.random.Generator) -> Weighted:
@@ -91,12 +91,12 @@ class DesignedPopulation(Population):
 
         return qmc.Sobol(self.dimensions, rng=rng).random(count)
 
-    def _along(self, group: Group, feature: int) -> Rows:
+    def _along(self, group: Group, feature: int) -> KnownRows:
         block = group.along(feature, midpoints(PROFILE_POINTS))
         centre = {each: each.at(np.full((len(block), len(each.names)), MEDIAN)) for each in self.drawn}
         return self._completed(centre | {group: block})
 
-    def _at(self, u: np.ndarray) -> Rows:
+    def _at(self, u: np.ndarray) -> KnownRows:
         """The rows that points of the unit cube stand for."""
         return self._completed({group: group.at(part) for group, part in self._cut(u).items()})
 
@@ -107,7 +107,7 @@ class DesignedPopulation(Population):
     def _frame(self, blocks: Blocks) -> pl.DataFrame:
         return pl.DataFrame([column for group, block in blocks.items() for column in group.decoded(block)])
 
-    def _completed(self, blocks: Blocks) -> Rows:
+    def _completed(self, blocks: Blocks) -> KnownRows:
         """From the drawn features to all of them, and to the truth."""
         frame = self._frame(blocks)
         for group in self.groups:
@@ -122,7 +122,7 @@ class DesignedPopulation(Population):
                 frame = frame.with_columns(group.decoded(blocks[group]))
         given = self.scenario.formulas
         truth = {key: formulas.numbers(formula, frame, f"{self.key}.{key}") for key, formula in given.items()}
-        rows = Rows(np.hstack([blocks[group] for group in self.groups]), truth)
+        rows = KnownRows(np.hstack([blocks[group] for group in self.groups]), truth)
         self.refuse_invalid(rows, lambda key, row: _place(given[key], frame, row))
         return rows
 

@@ -16,7 +16,7 @@ PROFILE_POINTS = 100
 SETS = 8  # of points, independent, so that standard errors can cover the choice of points
 
 
-class Rows(NamedTuple):
+class KnownRows(NamedTuple):
     """Features, and the value in each row of the scenario's formulas."""
 
     x: np.ndarray
@@ -26,19 +26,19 @@ class Rows(NamedTuple):
     def mean(self) -> np.ndarray:
         return self.values["mean"]
 
-    def take(self, rows: np.ndarray) -> "Rows":
-        return Rows(self.x[rows], {key: values[rows] for key, values in self.values.items()})
+    def take(self, rows: np.ndarray) -> "KnownRows":
+        return KnownRows(self.x[rows], {key: values[rows] for key, values in self.values.items()})
 
 
 class Weighted(NamedTuple):
     """Rows that stand for the whole population."""
 
-    rows: Rows
+    rows: KnownRows
     probability: np.ndarray
     sets: int = 1  # equally long, one after another
 
     @classmethod
-    def equally(cls, rows: Rows, sets: int = 1) -> "Weighted":
+    def equally(cls, rows: KnownRows, sets: int = 1) -> "Weighted":
         return cls(rows, np.full(len(rows.x), 1 / len(rows.x)), sets)
 
 
@@ -51,7 +51,7 @@ class Population(ABC):
         self.key, self.scenario, self.family = f"scenarios.{name}", scenario, scenario.response_family
 
     @abstractmethod
-    def rows(self, size: int, rng: np.random.Generator) -> Rows:
+    def rows(self, size: int, rng: np.random.Generator) -> KnownRows:
         """So many, at random."""
 
     @abstractmethod
@@ -66,12 +66,12 @@ class Population(ABC):
     def profile(self) -> Profile:
         """Where figures draw fits."""
 
-    def exposure(self, rows: Rows) -> np.ndarray | None:
+    def exposure(self, rows: KnownRows) -> np.ndarray | None:
         if isinstance(given := self.scenario.exposure, float):
             return np.full(len(rows.x), given)
         return rows.values.get("exposure")
 
-    def dispersion(self, rows: Rows) -> np.ndarray | float:
+    def dispersion(self, rows: KnownRows) -> np.ndarray | float:
         """Of each row's response over its exposure."""
         own, exposure = rows.values.get("sd", self._dispersion), self.exposure(rows)
         return own if exposure is None else self.family.exposed(own, exposure)
@@ -112,7 +112,7 @@ class Population(ABC):
         copies = rng.multinomial(size, self.cells.probability) if self.cells else None
         return Sample(rows.x, rows.mean, self.exposure(rows), copies)
 
-    def refuse_invalid(self, rows: Rows, where: Callable[[str, int], str]) -> None:
+    def refuse_invalid(self, rows: KnownRows, where: Callable[[str, int], str]) -> None:
         """`where` puts a row into words, for the formula of a key."""
         family, exposure = self.family, "positive"
         valid = {key: np.isfinite(values) & (values < 1e59) for key, values in rows.values.items()}
@@ -136,7 +136,7 @@ class Population(ABC):
                 f"{needs[key]} everywhere."
             )
 
-    def refuse_idle(self, rows: Rows) -> None:
+    def refuse_idle(self, rows: KnownRows) -> None:
         if self.family.has_positive_mean and not rows.mean.any():
             raise StudyError(f"{self.key}.mean: it is 0 everywhere, so there are no claims to fit.")
         self.dispersion(rows)  # a signal-to-noise ratio needs a signal

@@ -12,8 +12,8 @@ from bagstudy.sources.design import MOST_CELLS, Profile
 from bagstudy.sources.populations.population import (
     PROFILE_POINTS,
     SETS,
+    KnownRows,
     Population,
-    Rows,
     Weighted,
     midpoints,
 )
@@ -71,10 +71,10 @@ class TablePopulation(Population):
         if table.exposure is not None and scenario.exposure is None:
             values["exposure"] = table.exposure
         self.names, self.levels = table.names, table.levels
-        self.all, self.numbers = Rows(table.x, values), table.numbers
+        self.all, self.numbers = KnownRows(table.x, values), table.numbers
         self.cells = Weighted.equally(self.all)
 
-    def rows(self, size: int, rng: np.random.Generator) -> Rows:
+    def rows(self, size: int, rng: np.random.Generator) -> KnownRows:
         return self.all.take(rng.integers(len(self.numbers), size=size))
 
     def points(self, train_size: int, rng: np.random.Generator) -> Weighted:

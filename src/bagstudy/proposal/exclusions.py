@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from bagstudy.proposal.survey import FEW_LEVELS, Column
+from bagstudy.proposal.survey import FEW_LEVELS, SurveyedColumn
 
 CLAIM = r"claim|\b(clms?|accidents?|loss(es)?)\b"
 AMOUNT = r"amount|cost|\b(amt|paid|payments?|incurred|severity|reserves?|price)\b"
@@ -20,7 +20,7 @@ _BINS = 20
 _NEARLY_ALL = 0.95  # of the variance of the response's ranks
 
 
-def unfit(column: Column) -> str:
+def unfit(column: SurveyedColumn) -> str:
     """Why the column is no feature, whatever the response. Empty if it may be one."""
     values, count, rows = column.distinct, len(column.distinct), column.values.count()
     if column.fault or count < 2:
@@ -42,7 +42,7 @@ def unfit(column: Column) -> str:
     return ""
 
 
-def _is_serial(column: Column) -> bool:
+def _is_serial(column: SurveyedColumn) -> bool:
     """Whole numbers that differ from row to row, and are in order, or close together, or all equally long."""
     values, rows = column.distinct, column.values.count()
     if not column.is_number or rows < 20:
@@ -54,14 +54,14 @@ def _is_serial(column: Column) -> bool:
     return in_order or spans <= 2 * rows or is_long
 
 
-def is_category(column: Column) -> bool:
+def is_category(column: SurveyedColumn) -> bool:
     """Whether it must be declared one, because it looks like numbers."""
     return column.is_code or (
         column.is_whole and 2 < len(column.distinct) <= FEW_LEVELS and column.is_named(_CODE)
     )
 
 
-def leak(column: Column, response: Column) -> str:
+def leak(column: SurveyedColumn, response: SurveyedColumn) -> str:
     """Why the column may be known only once the response is. Empty if nothing suggests that."""
     both = pl.DataFrame({"x": column.values, "y": response.values}).drop_nulls("y")
     usual = response.distinct if len(response.distinct) == 2 else [0] * response.is_amount
@@ -87,7 +87,7 @@ def leak(column: Column, response: Column) -> str:
     return ""
 
 
-def _explained(both: pl.DataFrame, column: Column) -> float:
+def _explained(both: pl.DataFrame, column: SurveyedColumn) -> float:
     """The share of the variance of the response's ranks that the column's levels or bins explain."""
     x, y = pl.col("x"), pl.col("y").rank()
     bins = x.rank() * _BINS // (pl.len() + 1) if column.is_number and len(column.distinct) > _BINS else x
