@@ -28,7 +28,7 @@ def test_the_headline_sets_noise_apart_and_names_a_better_constant(folder):
     scenarios = {name: {"family": "normal", "sd": 1, "mean": mean} for name, mean in [("a", 0), ("b", "x")]}
     twin = {"estimator": "sklearn.tree.DecisionTreeRegressor", "replicates": 3}
     study = LINE | {"scenarios": scenarios, "learners": {"deep": {}, "twin": twin}, "replicates": 60}
-    groups = headline.Groups.of({"learner_comparison": ("s", run_steps({"s": study})["s"])})
+    groups = headline.SettingGroups.of({"learner_comparison": ("s", run_steps({"s": study})["s"])})
     assert [[setting.case.scenario for setting in group] for group in groups] == [["b"], ["a"], []]
     assert "in 1 a constant prediction beats both" in headline.in_short(groups)
     assert "still better than the bag" in headline.with_signal(groups)

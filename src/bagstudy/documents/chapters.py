@@ -22,7 +22,7 @@ def context(
 ) -> dict[str, Any]:
     """`chapters` holds the run's studies by the part that each reproduces."""
     parts = cast(Parts, {part: (chapter.name, chapter.cases) for part, chapter in chapters.items()})
-    groups = headline.Groups.of(parts)
+    groups = headline.SettingGroups.of(parts)
     illustrated = [setting for setting in firsts(parts, "illustration") if len(setting.case.sample)]
     return {
         "documents": documents_of(parts),

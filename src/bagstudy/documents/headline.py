@@ -8,7 +8,7 @@ from bagstudy.measures.models import CONSTANT
 from bagstudy.report import wording
 
 
-class Tallies(NamedTuple):
+class SettingGroups(NamedTuple):
     """Trees on pure noise stand apart, since there the best model is no tree at all."""
 
     signal: list[Setting]
@@ -16,7 +16,7 @@ class Tallies(NamedTuple):
     lines: list[Setting]
 
     @classmethod
-    def of(cls, parts: Parts) -> "Groups":
+    def of(cls, parts: Parts) -> "SettingGroups":
         once = [setting for setting in settings(parts) if not setting.is_repeat]
         trees = [setting for setting in once if not setting.is_line]
         return cls(
@@ -29,7 +29,7 @@ class Tallies(NamedTuple):
         return [Effect(each.case, each.bag, each.single, sum(map(len, self))) for each in group]
 
 
-def in_short(groups: Tallies) -> str:
+def in_short(groups: SettingGroups) -> str:
     effects = groups.effects(groups.signal)
     if not (better := [effect for effect in effects if effect.change.sign < 0]):
         return ""
@@ -44,7 +44,7 @@ def _of(count: int, total: int) -> str:
     return f"{count or 'none'} of {wording.counted(total, 'setting')}"
 
 
-def with_signal(groups: Tallies) -> str:
+def with_signal(groups: SettingGroups) -> str:
     if not (effects := groups.effects(groups.signal)):
         return ""
     text = f"Where the data have a pattern to learn, or signal, {_lowers(effects)}."
@@ -56,7 +56,7 @@ def with_signal(groups: Tallies) -> str:
     return text
 
 
-def on_noise(groups: Tallies) -> str:
+def on_noise(groups: SettingGroups) -> str:
     if not (effects := groups.effects(groups.noise)):
         return ""
     text = f"On pure noise, {_lowers(effects)}."

@@ -18,7 +18,7 @@ class PixelScale(NamedTuple):
     end: float
 
     @classmethod
-    def of(cls, values: np.ndarray, start: float, end: float, share: float = 0.03) -> "Scale":
+    def of(cls, values: np.ndarray, start: float, end: float, share: float = 0.03) -> "PixelScale":
         """With room for this share of the values' range on either side."""
         room = share * float(np.ptp(values)) or 1
         return cls(float(values.min()) - room, float(values.max()) + room, start, end)

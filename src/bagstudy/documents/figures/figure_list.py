@@ -12,7 +12,7 @@ from bagstudy.documents.figures import (
     slides_figures,
     theory_figures,
 )
-from bagstudy.documents.headline import Groups
+from bagstudy.documents.headline import SettingGroups
 from bagstudy.documents.parts import documents_of
 from bagstudy.documents.settings import Parts, firsts, largest_on_noise
 from bagstudy.documents.theory import Theory
@@ -33,7 +33,7 @@ def of_run(parts: Parts, functionals: Theory, bootstrap: Bootstrap) -> Iterator[
     yield overview_of(
         {
             title: [(setting.short_name, setting.case, setting.learner.name) for setting in group]
-            for title, group in zip(_GROUPS, Groups.of(parts), strict=True)
+            for title, group in zip(_GROUPS, SettingGroups.of(parts), strict=True)
         }
     )
     if "detra_example" in parts:
