@@ -42,6 +42,6 @@ def warm() -> None:
     """Compile all that this package can run, so that later processes find it in the cache."""
     x, plan = np.arange(20.0).reshape(-1, 1), Resampling(20, replace=True, copies=[1] * 20)
     draw(plan, 0)
-    for depth, rows in ((1, x), (None, x), (None, x[:1])):  # swept, descended and routed
-        prunings = fit_prunings(prepare(x, x[:, 0]), [Settings(max_depth=depth)], plan, [0])
-        predict_prunings(prunings, points(rows), [1])
+    prunings = fit_prunings(prepare(x, x[:, 0]), [Settings()], plan, range(100))
+    for rows in (x[:1], x.repeat(100, axis=0)):  # routed and swept
+        predict_prunings(prunings, points(rows), [100])

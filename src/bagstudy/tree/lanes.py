@@ -28,19 +28,21 @@ WIDTH = 8
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 
 
-class LanesType(types.Type):
-    pass
+class VectorType(types.Type):
+    def __init__(self, vector: ir.VectorType) -> None:
+        super().__init__(str(vector))
+        self.vector = vector
 
 
-LANES = LanesType("lanes")
+LANES = VectorType(VECTOR)
 
 
-@extending.register_model(LanesType)
+@extending.register_model(VectorType)
 class _Model(extending.models.PrimitiveModel):
     """Tells numba to hold the type as an LLVM vector."""
 
-    def __init__(self, manager: Any, kind: LanesType) -> None:
-        super().__init__(manager, kind, VECTOR)
+    def __init__(self, manager: Any, kind: VectorType) -> None:
+        super().__init__(manager, kind, kind.vector)
 
 
 def _shuffle(builder: Any, a: Any, b: Any, indices: Any) -> Any:
@@ -48,9 +50,9 @@ def _shuffle(builder: Any, a: Any, b: Any, indices: Any) -> Any:
     return builder.shuffle_vector(a, b, ir.VectorType(I32, len(indices))(list(indices)))
 
 
-def _broadcast(builder: Any, value: Any) -> Any:
+def broadcast(builder: Any, value: Any) -> Any:
     """A number repeated in every lane. A vector is returned as it is."""
-    if value.type == VECTOR:
+    if isinstance(value.type, ir.VectorType):
         return value
     empty = ir.VectorType(value.type, WIDTH)(None)
     return _shuffle(builder, builder.insert_element(empty, value, I32(0)), empty, [0] * WIDTH)
@@ -61,17 +63,17 @@ def _maximum(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
-def _define_operator(function: Callable, result: Any, build: Callable) -> None:
+def define_operator(function: Callable, kind: VectorType, result: Any, build: Callable) -> None:
     """Teach numba `function` for two vectors, or a vector and a float. `build` emits its instructions."""
 
     @extending.type_callable(function)
     def typer(_: Any) -> Callable:
-        return lambda a, b: result if LANES in (a, b) else None
+        return lambda a, b: result if kind in (a, b) else None
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return build(builder, *(_broadcast(builder, value) for value in arguments))
+        return build(builder, *(broadcast(builder, value) for value in arguments))
 
-    for pair in [(LANES, LANES), (LANES, types.float64), (types.float64, LANES)]:
+    for pair in [(kind, kind), (kind, types.float64), (types.float64, kind)]:
         extending.lower_builtin(function, *pair)(generate)
 
 
@@ -80,13 +82,15 @@ def _greater_mask(builder: Any, a: Any, b: Any) -> Any:
     return builder.zext(builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(WIDTH)), I64)
 
 
-_define_operator(operator.add, LANES, ir.IRBuilder.fadd)
-_define_operator(operator.sub, LANES, ir.IRBuilder.fsub)
-_define_operator(operator.mul, LANES, ir.IRBuilder.fmul)
-_define_operator(operator.truediv, LANES, ir.IRBuilder.fdiv)
-_define_operator(min, LANES, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
-_define_operator(max, LANES, _maximum)
-_define_operator(operator.gt, types.int64, _greater_mask)
+define_operator(operator.add, LANES, LANES, ir.IRBuilder.fadd)
+define_operator(operator.sub, LANES, LANES, ir.IRBuilder.fsub)
+define_operator(operator.mul, LANES, LANES, ir.IRBuilder.fmul)
+define_operator(operator.truediv, LANES, LANES, ir.IRBuilder.fdiv)
+define_operator(
+    min, LANES, LANES, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b)
+)
+define_operator(max, LANES, LANES, _maximum)
+define_operator(operator.gt, LANES, types.int64, _greater_mask)
 
 
 @intrinsic
@@ -110,7 +114,7 @@ def head(_: Any, lanes: Any, size: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         indices = ir.VectorType(I64, WIDTH)(list(range(WIDTH)))
-        kept = builder.icmp_signed("<", indices, _broadcast(builder, arguments[1]))
+        kept = builder.icmp_signed("<", indices, broadcast(builder, arguments[1]))
         return builder.select(kept, arguments[0], VECTOR(None))
 
     return LANES(LANES, types.int64), generate

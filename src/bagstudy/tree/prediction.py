@@ -1,10 +1,10 @@
-"""Run a forest on points, a block of points at a time, by the quickest of three methods.
+"""Run a forest on points, a block of points at a time, by the quicker of two methods.
 
-A *sweep* evaluates every split of a tiny tree on all the points, with vector instructions. A *descent*
-(`descent.py`) walks them down trees of middling size. Both copy the points first. *Routing* copies nothing
-and takes any tree, so it serves the rest: each node partitions its list of points between its children.
+A *sweep* (`sweep.py`) first answers every split for every point, which pays if there are many trees of modest
+size. *Routing* serves the rest: each node partitions its list of points between its children.
 """
 
+import math
 from functools import partial
 
 import numpy as np
@@ -12,14 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from bagstudy.compiled import inline, kernel, step
 from bagstudy.threads import share
-from bagstudy.tree import descent
+from bagstudy.tree import sweep
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, has_bit
-from bagstudy.tree.intrinsics import aligned_zeros
 from bagstudy.tree.matrix import Matrix, entry, matrix, read_only
+from bagstudy.tree.point_sets import POINTS
 
-SWEEP_BLOCK = 256  # points: their features stay in the fastest cache while all trees pass over them
-SWEEP_NODES = 31  # the most nodes of a tiny tree; a point's node is held in 8 bits
-DESCENT_NODES = 4096  # a larger tree does not stay in the cache, and its leaves lie at unlike depths
 ROUTE_BLOCKS = (2**13, 2**17)  # the larger the trees, the more points it takes to fill their nodes
 
 Points = Matrix
@@ -40,7 +37,7 @@ def predict_each(forest: Forest, points: Points) -> NDArray[np.float64]:
 def predict_mean(forest: Forest, points: Points, threads: int = 1) -> NDArray[np.float64]:
     """The mean of the trees' predictions. The number of threads changes no byte."""
     out = np.empty((1, points.rows))
-    share(partial(_run, forest, points, out), points.rows, threads, least=SWEEP_BLOCK)
+    share(partial(_run, forest, points, out), points.rows, threads, least=POINTS)
     out /= forest.trees
     return out[0]
 
@@ -50,12 +47,8 @@ def _run(forest: Forest, x: Matrix, out: NDArray, first: int, last: int) -> None
     if x.columns != len(forest.levels):
         raise ValueError(f"the trees have {len(forest.levels)} features, but x has {x.columns}")
     forest, nodes = Forest._make(map(read_only, forest)), int((forest.starts[1:] - forest.starts[:-1]).max())
-    is_worth_copying = x.rows > 8 and x.columns <= len(forest.child)
-    if nodes <= SWEEP_NODES and not len(forest.subsets) and is_worth_copying:
-        block = aligned_zeros((x.columns, SWEEP_BLOCK), np.float64)
-        _sweep_all(forest, x, first, last, block, np.empty(SWEEP_BLOCK, np.uint8), out)
-    elif _suits_descent(forest, nodes, x.columns, last - first):
-        descent.run(forest, nodes, x, first, last, out)
+    if nodes <= sweep.GROUP_NODES and _suits_sweep(forest, last - first):
+        sweep.run(forest, nodes, x, first, last, out)
     else:
         size = min(max(ROUTE_BLOCKS[0], 16 * nodes), ROUTE_BLOCKS[1], x.rows + 1)
         _route_all(
@@ -63,48 +56,13 @@ def _run(forest: Forest, x: Matrix, out: NDArray, first: int, last: int) -> None
         )
 
 
-def _suits_descent(forest: Forest, nodes: int, columns: int, points: int) -> bool:
-    """Whether its steps outnumber the values and the nodes that it must recast."""
-    steps = nodes.bit_length()
-    is_worth_it = forest.trees * steps >= columns and points * steps >= 2 * nodes and points >= descent.LANES
-    return is_worth_it and nodes <= DESCENT_NODES and forest.subsets.shape[1] <= descent.MOST_SUBSET_BYTES
-
-
-@kernel
-def _sweep_all(
-    forest: Forest, x: Matrix, first: int, last: int, block: NDArray, at: NDArray, out: NDArray
-) -> None:
-    for start in range(first, last, len(at)):
-        size = min(len(at), last - start)
-        for column in range(x.columns):
-            for i in range(size):
-                block[column, i] = entry(x, start + i, column)
-        for tree in range(len(forest.starts) - 1):
-            _sweep(forest, forest.starts[tree], forest.starts[tree + 1], block, at[:size])
-            leaves, target = forest.number[forest.starts[tree] :], out[min(tree, len(out) - 1), start:]
-            for i in range(size):
-                target[i] = leaves[at[i]] if tree < len(out) else target[i] + leaves[at[i]]
-
-
-@inline
-def _sweep(forest: Forest, root: int, end: int, block: NDArray, at: NDArray) -> None:
-    """Leave each point's leaf in `at`."""
-    for i in range(len(at)):
-        at[i] = 0
-    for node in range(root, end):
-        if not forest.child[node]:
-            continue
-        here, left = np.uint8(node - root), np.uint8(forest.child[node])
-        right = np.uint8(left + 1)
-        values, threshold = block[forest.test[node] >> FLAG_BITS], forest.number[node]
-        if forest.test[node] & MISSING_RIGHT:  # a comparison with NaN is false
-            for i in range(len(at)):
-                to = left if values[i] <= threshold else right
-                at[i] = to if at[i] == here else at[i]
-        else:
-            for i in range(len(at)):
-                to = right if values[i] > threshold else left
-                at[i] = to if at[i] == here else at[i]
+def _suits_sweep(forest: Forest, points: int) -> bool:
+    """Compare rough timings of both methods, in nanoseconds. They give the same bytes."""
+    splits, groups = (len(forest.child) - forest.trees) // 2, len(forest.child) // sweep.GROUP_NODES + 1
+    grading = groups * (40_000 + 2 * points * min(len(forest.levels), splits))
+    per_block = 200 * forest.trees + 3 * splits + 4 * forest.subsets.size
+    routing = points * forest.trees * (0.3 + 0.9 * math.log2(splits / forest.trees + 1))
+    return grading + 25 * splits + math.ceil(points / POINTS) * per_block < routing
 
 
 @kernel
