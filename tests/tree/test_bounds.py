@@ -13,16 +13,19 @@ every_family = pytest.mark.parametrize("family", FAMILIES, ids=repr)
 
 
 @jit(cache=False)
-def gain_and_bound(loss, weights, means):
+def gain_and_bound(loss, weights, means, is_tight):
     totals = weights * means
     parent = losses.parent_sums(weights.sum(), totals.sum())
-    bound = losses.gain_bound(loss, lanes.zeros() + weights[0], lanes.zeros() + totals[0], parent)
+    weight, total = lanes.zeros() + weights[0], lanes.zeros() + totals[0]
+    loose = losses.loose_bound(losses.slopes(loss, parent.mean), weight, total, parent)
+    bound = losses.gain_bound(loss, weight, total, parent) if is_tight else loose
     unit = losses.unit(loss, parent.mean)
     return unit * losses.gain(loss, weights[0], totals[0], parent), unit * lanes.at(bound, 0)
 
 
 @every_family
-def test_the_gain_is_the_drop_in_deviance_and_never_exceeds_its_bound(family):
+@pytest.mark.parametrize("is_tight", [False, True])
+def test_the_gain_is_the_drop_in_deviance_and_never_exceeds_its_bound(family, is_tight):
     rng = np.random.default_rng(0)
     for _ in range(3000):
         weights, means = 10 ** rng.uniform(-2, 2, 2), np.exp(rng.normal(0, rng.choice([0.3, 1, 2]), 2))
@@ -32,12 +35,14 @@ def test_the_gain_is_the_drop_in_deviance_and_never_exceeds_its_bound(family):
             means = np.abs(rng.integers(2, size=2) - means / (1 + means))
         if (mean := np.average(means, weights=weights)) == pytest.approx(means[0], rel=1e-3):
             continue  # rounding would decide
-        gain, bound = gain_and_bound(losses.Loss(*family.loss), weights, means)
+        gain, bound = gain_and_bound(losses.Loss(*family.loss), weights, means, is_tight)
         assert gain == pytest.approx(weights @ family.deviance(means, np.full(2, mean)), rel=1e-6)
         assert gain <= bound * (1 + 1e-10)
 
 
 @every_family
-def test_the_bound_is_tight_where_the_children_differ_little(family):
-    gain, bound = gain_and_bound(losses.Loss(*family.loss), np.array([3.0, 5.0]), np.array([0.3, 0.303]))
-    assert gain <= bound < 1.01 * gain
+@pytest.mark.parametrize(("is_tight", "other"), [(False, 0.303), (True, 0.5)])
+def test_the_bound_is_near_the_gain_where_the_children_differ_little(family, is_tight, other):
+    weights, means = np.array([3.0, 5.0]), np.array([0.3, other])
+    gain, bound = gain_and_bound(losses.Loss(*family.loss), weights, means, is_tight)
+    assert gain <= bound * (1 + 1e-10) < 1.01 * gain

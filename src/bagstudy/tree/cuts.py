@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, step
 from bagstudy.tree import lanes, losses
-from bagstudy.tree.intrinsics import trailing_zeros, unlikely
+from bagstudy.tree.intrinsics import AHEAD, prefetch, trailing_zeros, unlikely
 from bagstudy.tree.matrix import Matrix, key
 from bagstudy.tree.workspace import Items, Parameters
 
@@ -48,13 +48,17 @@ def key_of(keys: Keys, item: int) -> float:
 
 
 @inline
-def upper_bound(params: Parameters, node: np.void, items: Items, order: NDArray) -> float:
+def upper_bound(params: Parameters, node: np.void, items: Items, order: NDArray, is_loose: bool) -> float:
     """maxₖ gain_bound(w, s), which no cut's gain exceeds. No branch in it depends on the data."""
     first, last, weight, total = _allowed_cuts(params, items, order, LeftSums(0.0, 0.0, 0))
     parent, highest = losses.parent_sums(node["weight"], node["total"]), lanes.zeros()
+    slopes = losses.slopes(params.loss, parent.mean)
     for start in range(first, last, lanes.WIDTH):
-        weights, totals = lanes.running_sums(items.sums, order, start)
-        bounds = losses.gain_bound(params.loss, weight + weights, total + totals, parent)
+        weights, totals = _running_sums(items, order, start)
+        if is_loose:
+            bounds = losses.loose_bound(slopes, weight + weights, total + totals, parent)
+        else:
+            bounds = losses.gain_bound(params.loss, weight + weights, total + totals, parent)
         highest = max(lanes.head(bounds, last - start), highest)
         weight, total = weight + lanes.at(weights, -1), total + lanes.at(totals, -1)
     return lanes.largest(highest)
@@ -71,7 +75,7 @@ def improve(
     first, last, weight, total = _allowed_cuts(params, items, order, left)
     parent, to_beat, cut = losses.parent_sums(node["weight"], node["total"]), node["gain"] * TIE, 0
     for start in range(first, last, lanes.WIDTH):
-        weights, totals = lanes.running_sums(items.sums, order, start)
+        weights, totals = _running_sums(items, order, start)
         bounds = losses.gain_bound(params.loss, weight + weights, total + totals, parent)
         # A bit per lane whose bound is high enough, without the lanes past the last cut.
         candidates = (bounds > to_beat) & ((1 << min(last - start, lanes.WIDTH)) - 1)
@@ -86,6 +90,14 @@ def improve(
                     node["gain"], to_beat, cut = gain, gain * TIE, start + i + 1
         weight, total = weight + lanes.at(weights, -1), total + lanes.at(totals, -1)
     return cut
+
+
+@inline
+def _running_sums(items: Items, order: NDArray, start: int) -> tuple[lanes.Lanes, lanes.Lanes]:
+    if start + AHEAD + lanes.WIDTH <= len(order):
+        for lane in range(lanes.WIDTH):
+            prefetch(items.sums, order[np.uint64(start + AHEAD + lane)])
+    return lanes.running_sums(items.sums, order, start)
 
 
 @inline

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, step
-from bagstudy.tree.intrinsics import add_four, trailing_zeros
+from bagstudy.tree.intrinsics import AHEAD, add_four, prefetch, trailing_zeros
 from bagstudy.tree.table import Table
 from bagstudy.tree.workspace import Bins, Workspace, cells_of
 
@@ -33,8 +33,13 @@ def build(table: Table, work: Workspace, node: np.void) -> None:
     node["histogram"] = free[free[0]]
     free[0] -= 1
     histogram = work.bins.histograms[node["histogram"]]
-    for cell in cells_of(work, node, -1):
-        addend, codes = _addend(work, cell), table.codes[cell]
+    cells = cells_of(work, node, -1)
+    for i in range(len(cells)):
+        later = cells[np.uint64(min(i + AHEAD // 4, len(cells) - 1))]
+        prefetch(work.cells.sums, later)
+        prefetch(work.cells.counts, later)
+        prefetch(table.codes, later * table.codes.shape[1])
+        addend, codes = _addend(work, cells[i]), table.codes[cells[i]]
         for slot in range(len(codes)):
             add_four(histogram, offsets[slot] + codes[slot], addend)
 

@@ -9,6 +9,7 @@ from numba import extending, types
 from numpy.typing import DTypeLike, NDArray
 
 CACHE_LINE = 64
+AHEAD = 64  # a loop over a list prefetches for the entry that comes so much later
 BIT, I32, I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 intrinsic: Any = extending.intrinsic  # untyped, because callers leave out the first argument
 integer: Any = np.int64  # wraps a literal 0 or 1, for which numba would compile a callee once more
@@ -86,3 +87,20 @@ def count_ones(_: Any, word: Any) -> Any:
         return builder.ctpop(arguments[0])
 
     return types.int64(types.int64), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to load array[index] into the cache. The array is C-ordered, and `index` counts its entries flat."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data, byte = (
+            data_pointer(context, builder, signature.args[0], arguments[0]),
+            ir.IntType(8).as_pointer(),
+        )
+        hint = builder.module.declare_intrinsic(
+            "llvm.prefetch", [byte], ir.FunctionType(ir.VoidType(), [byte, I32, I32, I32])
+        )
+        builder.call(hint, [builder.bitcast(builder.gep(data, [arguments[1]]), byte), I32(0), I32(3), I32(1)])
+
+    return types.void(array, types.int64), generate

@@ -158,9 +158,10 @@ def running_sums(_: Any, pairs: Any, order: Any, start: Any) -> Any:
             ]
         fields = [_shuffle(builder, parts[0], parts[1], range(field, 2 * WIDTH, 2)) for field in (0, 1)]
         # Add each vector to itself, shifted by 1, 2 and 4 lanes.
+        # The lanes that enter hold -0, since some processors are slow at the instruction that shifts in +0.
         for shift in (1, 2, 4):
             moved = range(WIDTH - shift, 2 * WIDTH - shift)
-            fields = [builder.fadd(field, _shuffle(builder, VECTOR(None), field, moved)) for field in fields]
+            fields = [builder.fadd(field, _shuffle(builder, VECTOR(-0.0), field, moved)) for field in fields]
         return context.make_tuple(builder, signature.return_type, fields)
 
     return types.UniTuple(LANES, 2)(pairs, order, types.int64), generate

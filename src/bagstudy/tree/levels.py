@@ -9,6 +9,7 @@ from bagstudy.tree.cuts import Keys, LeftSums
 from bagstudy.tree.table import Table
 from bagstudy.tree.workspace import LEFT, RIGHT, Bins, Parameters
 
+FEW_LEVELS = 8
 MEAN_RESOLUTION = 2.0**-38.1  # means are rounded to this share of the node's mean |y|, so equal ones tie
 
 
@@ -40,6 +41,8 @@ def _order_by_mean(node: np.void, bins: Bins, order: NDArray) -> None:
     unit, (sums, counts) = MEAN_RESOLUTION * node["abs_total"] / node["weight"], bins.items
     for entry in order:
         bins.keys[entry] = np.floor(sums[entry]["total"] / (sums[entry]["weight"] * unit) + 0.5)
+    if len(order) > FEW_LEVELS:
+        _sort_roughly(order, bins.keys[: len(order)], bins.buckets)
     _sort(order, bins.keys, counts)
     rank, previous = 0, (bins.keys[order[0]], counts[order[0]])
     for entry in order:
@@ -66,6 +69,27 @@ def _record_subset(
             node["missing"] = LEFT if larger_right else RIGHT
         else:
             subset[int(level) >> 3] ^= 1 << (int(level) & 7)
+
+
+@inline
+def _sort_roughly(order: NDArray, keys: NDArray, starts: NDArray) -> None:
+    """Deal the entries into equal buckets by key, which leaves `_sort` few branches to mispredict."""
+    lowest = highest = keys[0]
+    for key in keys:
+        lowest, highest = min(lowest, key), max(highest, key)
+    if not 0 < highest - lowest < np.inf:
+        return
+    density = (2 * len(keys) - 1) / (highest - lowest)
+    for bucket in range(2 * len(keys) + 1):
+        starts[bucket] = 0
+    for key in keys:
+        starts[np.uint64((key - lowest) * density) + np.uint64(1)] += 1
+    for bucket in range(2 * len(keys)):
+        starts[bucket + 1] += starts[bucket]
+    for entry in range(len(keys)):
+        bucket = np.uint64((keys[entry] - lowest) * density)
+        order[starts[bucket]] = entry
+        starts[bucket] += 1
 
 
 @inline

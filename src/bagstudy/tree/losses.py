@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from bagstudy.compiled import inline
 from bagstudy.families.deviances import tweedie_of_ratio
-from bagstudy.families.family import BINOMIAL, NORMAL, POISSON, TWEEDIE
+from bagstudy.families.family import BINOMIAL, GAMMA, NORMAL, POISSON, TWEEDIE
 from bagstudy.tree.lanes import Lanes
 
 RESIDUE = 1e-12  # a smaller share of a node's total is rounding
@@ -95,6 +95,33 @@ def gain(loss: Loss, weight: float, total: float, parent: Parent) -> float:
     return max(deviance(loss, weight, total, parent.mean) + rest, 0.0)
 
 
+class Slopes(NamedTuple):
+    """A child's variance is at least `weight` times its weight, plus the lesser of the others times its excess."""
+
+    weight: float
+    below: float
+    above: float
+
+
+@inline
+def slopes(loss: Loss, mu: float) -> Slopes:
+    """The loose bound of `_power_variance`. For the binomial, 1 / a + 1 / b ≤ weight / (a·b) gives the same form."""
+    if loss.family == NORMAL:
+        return Slopes(1.0, 0.0, 0.0)
+    if loss.family == BINOMIAL:
+        return Slopes(mu * _complement(mu), 0.5 * _complement(mu), -0.5 * mu)
+    power, scale = _power(loss), mu if loss.family == GAMMA else 1.0
+    return Slopes(scale * mu, scale * 0.5 * power, scale * 0.5 * (power - 1))
+
+
+@inline
+def loose_bound(slope: Slopes, weight: Lanes, total: Lanes, parent: Parent) -> Lanes:
+    """Like `gain_bound`, in half the time. The children's variances add up to at most the parent's."""
+    excess, own, whole = total - weight * parent.mean, weight * slope.weight, parent.weight * slope.weight
+    a, b = excess * slope.below, excess * slope.above
+    return excess * excess * whole / max((own + min(a, b)) * (whole - own - max(a, b)), 0.0)
+
+
 @inline
 def gain_bound(loss: Loss, weight: Lanes, total: Lanes, parent: Parent) -> Lanes:
     """At least the gain, without a logarithm. For the normal family it is the gain.
@@ -114,33 +141,39 @@ def gain_bound(loss: Loss, weight: Lanes, total: Lanes, parent: Parent) -> Lanes
 def _variance(loss: Loss, weight: Lanes, total: Lanes, mu: float) -> Lanes:
     """Roughly the variance of a child's total, lowered so that excess² over it bounds the child's deviance.
 
-    Let r be the child's mean over mu. Under the variance μᵖ, with p from 1 (Poisson) to 2 (gamma), its
-    deviance is w·μ^(2 - p)·D(r), where D(r) = 2·∫ (r - t)·t⁻ᵖ dt from 1 to r. Then
-
-        D(r) ≤ (r - 1)² / (1 + (r - 1)·p / 2)         for r ≤ 1
-        D(r) ≤ (r - 1)² / (1 + (r - 1)·(p - 1) / 2)   for r ≥ 1
-
-    Proof. With x = 1 - r, expanding t⁻ᵖ gives D = x²·Σ cₖ·xᵏ, with c₀ = 1 and the rising ratios
-    cₖ / cₖ₋₁ = (p + k - 1) / (k + 2). So (1 - x·p / 2)·D / x² = 1 + Σ (cₖ - cₖ₋₁·p / 2)·xᵏ over k ≥ 1.
-    These terms are negative up to some k = m and positive after it, so their sum over xᵐ rises with x.
-    At x = 1 it is 0, since D(0) = 2 / (2 - p). So it is at most 0 for x ≤ 1, which is the first bound;
-    p = 2 follows as a limit. The second is the first for the power 3 - p at 1 / r, since D(r) is r times
-    that power's D(1 / r).
-    Gamma uses the second without its last term.
-
-    Binomial. The deviance is 2·w·∫ (m - t) / (t·(1 - t)) dt from μ to the child's mean m. That is w·(m - μ)²
-    times the mean of 1 / V(t), with V(t) = t·(1 - t), over a triangular density that peaks at μ. Since
-    1 / V = 1 / t + 1 / (1 - t), Poisson's bound on both terms gives 1 / a + 1 / b for that mean, where
-    a = (μ + min(μ, m)) / 2 and b = 1 - (μ + max(μ, m)) / 2. And a + b ≤ 1, so 1 / a + 1 / b ≤ 1 / (a·b).
+    The binomial deviance is the sum of two of Poisson's, so 1 / a + 1 / b takes the place of 1 / variance.
     """
-    expected = weight * mu
-    if loss.family == POISSON:
-        return 0.5 * (expected + min(expected, total))
-    if loss.family == TWEEDIE:
-        excess = total - expected
-        return expected + min(0.5 * loss.power * excess, 0.5 * (loss.power - 1) * excess)
+    a = _power_variance(_power(loss), weight * mu, total)
     if loss.family == BINOMIAL:
-        others = weight * _complement(mu)
-        a, b = expected + min(expected, total), others + min(others, max(weight - total, 0.0))
-        return 0.25 * a * b / weight
-    return mu * min(expected, total)
+        b = _power_variance(1.0, weight * _complement(mu), max(weight - total, 0.0))
+        return a * b / (a + b)
+    return a * (mu if loss.family == GAMMA else 1.0)
+
+
+@inline
+def _power(loss: Loss) -> float:
+    return loss.power if loss.family == TWEEDIE else 2.0 if loss.family == GAMMA else 1.0
+
+
+@inline
+def _power_variance(p: float, expected: Lanes, total: Lanes) -> Lanes:
+    """`_variance`, over μ^(p - 1), under the variance μᵖ with p from 1 (Poisson) to 2 (gamma).
+
+    With r = total / expected, the deviance is w·μ^(2 - p)·D(r), where D(r) = 2·∫ (r - t)·t⁻ᵖ dt from 1 to r.
+    For r ≤ 1 and x = 1 - r, D(r) ≤ x² / Q(x), with either of
+
+        loose   Q = 1 - x·p / 2
+        tight   Q = 1 - x·p / 3 - x²·c - x³·(p / 6 - c),     where c = p·(3 - p) / 36.
+
+    Proof. Expanding t⁻ᵖ gives D = x²·Σ cₖ·xᵏ, with c₀ = 1 and the rising ratios cₖ / cₖ₋₁ = (p + k - 1) /
+    (k + 2). In Q·D / x² = 1 + Σ dₖ·xᵏ, the tight Q makes d₁ and d₂ zero. For the other terms dₖ / cₖ rises
+    with k, so they are negative up to some k = m and positive after it, and their sum over xᵐ rises with x.
+    At x = 1 it is 0, since D(0) = 2 / (2 - p). So it is at most 0 for x ≤ 1; p = 2 follows as a limit.
+    For r ≥ 1, D(r) is r times the D(1 / r) of the power 3 - p.
+    """
+    excess = total - expected
+    loose = expected + min(0.5 * p * excess, 0.5 * (p - 1) * excess)
+    share = excess / max(expected, total)  # -x for r ≤ 1, and the x of 1 / r otherwise
+    first = max(-p * (1 / 6) * share, (3 - p) * (1 / 6) * share)
+    more = first * (1.0 + max(share, 0.0 - share)) - p * (3 - p) * (1 / 36) * share * share
+    return loose + min(expected, total) * more

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline
+from bagstudy.families.family import NORMAL
 from bagstudy.tree import cuts, histograms, ranks, splitmix, thresholds
 from bagstudy.tree.cuts import Keys, LeftSums, key_of
 from bagstudy.tree.intrinsics import integer
@@ -80,13 +81,15 @@ def _varies(table: Table, cells: NDArray, feature: int) -> bool:
 
 @inline
 def _bound_gains(table: Table, params: Parameters, work: Workspace, node: np.void, drawn: int) -> float:
-    """Bound the gain of each sorted feature without missing values, and return the highest bound."""
-    highest = 0.0
-    for feature in work.features[:drawn]:
-        if table.kind[feature] == SORTED:
-            cells = cells_of(work, node, table.slot[feature])
-            work.gain_bounds[feature] = cuts.upper_bound(params, node, work.cells, cells)
-            highest = max(highest, work.gain_bounds[feature])
+    """Bound the gain of each sorted feature without missing values. Returns the leader's tight bound."""
+    highest, leader, is_exact = 0.0, -1, params.loss.family == NORMAL
+    for turn in range(drawn + (not is_exact)):  # the last turn is the leader's second
+        feature = leader if turn == drawn else work.features[turn]
+        if feature >= 0 and table.kind[feature] == SORTED:
+            cells, is_loose = cells_of(work, node, table.slot[feature]), turn < drawn and not is_exact
+            work.gain_bounds[feature] = bound = cuts.upper_bound(params, node, work.cells, cells, is_loose)
+            if turn == drawn or bound > highest:
+                highest, leader = bound, feature
     return highest
 
 

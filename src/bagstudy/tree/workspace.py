@@ -76,6 +76,7 @@ class Bins(NamedTuple):
     keys: NDArray[np.float64]  # per entry: what the list is ordered by
     key_column: Matrix  # a view of `keys`
     order: NDArray[np.uint32]
+    buckets: NDArray[np.uint32]  # scratch space for ordering levels
 
 
 class Ranks(NamedTuple):
@@ -139,6 +140,7 @@ def _bins(size: int) -> Bins:
         keys=keys,
         key_column=Matrix(read_only(keys), 1, size, size, 1),
         order=np.zeros(size + WIDTH, np.uint32),
+        buckets=np.empty(2 * size + 1, np.uint32),
     )
 
 
