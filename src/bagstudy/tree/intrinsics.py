@@ -91,7 +91,7 @@ def count_ones(_: Any, word: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to load array[index] into the cache. The array is C-ordered, and `index` counts its entries flat."""
+    """Start to load array.flat[index] into the cache, for a C-ordered array."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data, byte = (

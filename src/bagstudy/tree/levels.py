@@ -87,9 +87,9 @@ def _sort_roughly(order: NDArray, keys: NDArray, starts: NDArray) -> None:
     for bucket in range(2 * len(keys)):
         starts[bucket + 1] += starts[bucket]
     for entry in range(len(keys)):
-        bucket = np.uint64((keys[entry] - lowest) * density)
-        order[starts[bucket]] = entry
-        starts[bucket] += 1
+        own = np.uint64((keys[entry] - lowest) * density)
+        order[starts[own]] = entry
+        starts[own] += 1
 
 
 @inline

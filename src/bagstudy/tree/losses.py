@@ -96,7 +96,7 @@ def gain(loss: Loss, weight: float, total: float, parent: Parent) -> float:
 
 
 class Slopes(NamedTuple):
-    """A child's variance is at least `weight` times its weight, plus the lesser of the others times its excess."""
+    """A child's loose variance is weight·w + min(below·e, above·e), for its weight w and its excess e."""
 
     weight: float
     below: float
@@ -105,7 +105,7 @@ class Slopes(NamedTuple):
 
 @inline
 def slopes(loss: Loss, mu: float) -> Slopes:
-    """The loose bound of `_power_variance`. For the binomial, 1 / a + 1 / b ≤ weight / (a·b) gives the same form."""
+    """From the loose Q of `_power_variance`. The binomial uses 1 / a + 1 / b ≤ w / (a·b)."""
     if loss.family == NORMAL:
         return Slopes(1.0, 0.0, 0.0)
     if loss.family == BINOMIAL:
