@@ -10,11 +10,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numba
 from llvmlite import binding
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
 
 from bagstudy.storage import timed
@@ -36,11 +39,33 @@ def jit(function: Callable[..., Any] | None = None, *, cache: bool = True, **opt
     return compiled
 
 
+class _StepLibrary(JITCodeLibrary):
+    """numba's private holder of one function's LLVM code, without the optimising and the machine code.
+
+    Each caller copies that code and does both again, so numba would repeat them at every level of the calls.
+    """
+
+    codegen: Any = SimpleNamespace(set_env=lambda *_: None)  # there is no machine code to tell an address
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _StepCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        library = _StepLibrary(target.codegen(), "step")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *others)
+
+
 # A kernel works in arrays that its caller owns, and cannot allocate. The private option `_nrt` is the only
 # switch for numba's reference counting, which would cost more than the work on a small node.
 kernel = partial(jit, _nrt=False)
 # A step is a kernel that only compiled code calls. It is cached as part of its callers.
-step = partial(kernel, cache=False, no_cpython_wrapper=True)
+step = partial(kernel, cache=False, no_cpython_wrapper=True, pipeline_class=_StepCompiler)
 # A step that is small or hot enough to be copied into its callers.
 inline = partial(step, forceinline=True)
 

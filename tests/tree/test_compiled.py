@@ -122,6 +122,14 @@ def test_a_step_has_no_entry_point_for_python_or_c():
     assert entry_points(step) == set()
 
 
+def test_a_step_has_machine_code_only_inside_its_callers():
+    inner = step(lambda x: x + 1)
+    outer = kernel(lambda x: 2 * inner(x), cache=False)
+    assert outer(3) == 8
+    (alone,), (whole,) = inner.overloads.values(), outer.overloads.values()
+    assert (alone.library._compiled, whole.library._compiled) == (False, True)
+
+
 def test_an_intrinsic_reaches_an_arrays_memory():
     array = np.ones((3, 4))
     kernel(lambda rows: add_four(rows, 1, (1.0, 2.0, 3.0, 4.0)), cache=False)(array[1:])
