@@ -9,6 +9,7 @@ rule compile_kernels:
     priority: 9
     conda:
         ENVIRONMENT
+    threads: lambda w: min(local_cores() or 1, 2)
     resources:
         mem_mb=doubling(1000),
         runtime=doubling(15),

@@ -20,6 +20,8 @@ rule draw:
     localrule: True
     conda:
         ENVIRONMENT
+    # Several studies are drawn side by side as it is.
+    threads: lambda w: min(local_cores() or 1, 3) if list(plan.studies) == [w.study] else 1
     params:
         key=lambda w: plan.keys["draw", w.study],
         name=lambda w: w.study.lstrip("."),

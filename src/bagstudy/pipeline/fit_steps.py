@@ -10,7 +10,7 @@ from bagstudy.evaluation.loop import Fits, evaluate
 from bagstudy.evaluation.refits import bag_fits, single_fits
 from bagstudy.families import deviances
 from bagstudy.learners.learner import Job
-from bagstudy.pipeline import batch_files, layout, runner, specs
+from bagstudy.pipeline import batch_files, layout, processes, runner, specs
 from bagstudy.pipeline.batch_files import Batch
 from bagstudy.pipeline.source_steps import samples
 from bagstudy.pipeline.specs import FitSpec
@@ -48,8 +48,7 @@ def _write(key: str, name: str, kind: str, records: Callable[[_Piece], Iterable[
 
 
 def compile_kernels(key: str) -> None:
-    tree.warm()
-    deviances.warm()
+    processes.side_by_side([tree.warm_fitting, tree.warm_predicting, deviances.warm])
     storage.write_bytes(layout.WORK / f"compiled-{key}", b"")
 
 

@@ -68,7 +68,7 @@ def delegate(module: str, name: str) -> NoReturn:
 
 def serve(perform: Callable[[str, str], int]) -> NoReturn:
     parent, descriptor, *ahead = sys.argv[1:]
-    _end_with(int(parent))
+    end_with(int(parent))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for Snakemake and the jobs
     gc.disable()
     jobs: set[int] = set()
@@ -114,7 +114,7 @@ def _start(client: socket.socket, listener: socket.socket, perform: Callable[[st
         return job
     try:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        _end_with(server)
+        end_with(server)
         listener.close()
         signal.signal(signal.SIGINT, signal.default_int_handler)
         for number, output in enumerate(outputs, start=1):
@@ -136,7 +136,7 @@ def _import(module: str) -> None:
         import_module(module)
 
 
-def _end_with(parent: int) -> None:
+def end_with(parent: int) -> None:
     """Have the system kill this process when its parent dies, so that a killed run leaves nothing running."""
     import ctypes
 

@@ -45,11 +45,10 @@ def perform(module: str, name: str) -> int:
         return _end(1, "Error: this job ran out of memory. Give it more, or make the study's sizes smaller.")
     except BaseException:
         return _end(1, traceback.format_exc())
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
+    own, helpers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    megabytes = own.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     used = {
-        "cpu": time.process_time(),
+        "cpu": time.process_time() + helpers.ru_utime + helpers.ru_stime,
         "starting": started,
         "files": storage.cpu_seconds,
         "megabytes": megabytes,

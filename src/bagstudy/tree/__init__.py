@@ -6,8 +6,10 @@ runs the forest on `points`. `fit_prunings` and `predict_prunings` do so for man
 
 import numpy as np
 
+from bagstudy.tree import sweep
 from bagstudy.tree.fitting import fit, fit_counts, fit_prunings, fit_prunings_counts, fit_with_gains
 from bagstudy.tree.forest import Forest, Node, nodes
+from bagstudy.tree.matrix import read_only
 from bagstudy.tree.prediction import Points, points, predict_each, predict_mean
 from bagstudy.tree.resampling import Resampling, draw
 from bagstudy.tree.subtrees import Prunings, predict_prunings
@@ -35,13 +37,28 @@ __all__ = [
     "predict_prunings",
     "prepare",
     "warm",
+    "warm_fitting",
+    "warm_predicting",
 ]
 
 
 def warm() -> None:
     """Compile all that this package can run, so that later processes find it in the cache."""
-    x, plan = np.arange(20.0).reshape(-1, 1), Resampling(20, replace=True, copies=[1] * 20)
-    draw(plan, 0)
-    prunings = fit_prunings(prepare(x, x[:, 0]), [Settings()], plan, range(100))
-    for rows in (x[:1], x.repeat(100, axis=0)):  # routed and swept
-        predict_prunings(prunings, points(rows), [100])
+    warm_fitting()
+    warm_predicting()
+
+
+def warm_fitting() -> None:
+    x = np.arange(20.0).reshape(-1, 1)
+    fit(prepare(x, x[:, 0]), Settings(), Resampling(20, replace=True), [0])
+
+
+def warm_predicting() -> None:
+    """It needs no fit, so that it can compile beside `warm_fitting`. It also takes the drawing of copies."""
+    draw(Resampling(20, replace=True, copies=[1] * 20), 0)
+    zero, subsets = np.zeros(1, np.uint32), np.empty((0, 0), np.uint8)
+    leaf = Forest(np.arange(2), zero, zero, np.zeros(1), subsets, np.zeros(1, np.int64))
+    predict_prunings(
+        Prunings(leaf, leaf.number, np.packbits([1]), np.ones((1, 1)), False), points([[0]]), [1]
+    )
+    sweep.run(Forest._make(map(read_only, leaf)), 1, points([[0]]), 0, 1, np.empty((1, 1)))
