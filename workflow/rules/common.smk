@@ -28,11 +28,13 @@ if workflow.is_main_process:
     logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
 
 # The shell function `step NAME ARGUMENTS` runs scripts/NAME.py in this Python. Snakemake sets
-# OMP_NUM_THREADS to the job's threads, and the other libraries are held to the same. Paths come from the
+# OMP_NUM_THREADS to the job's threads, and the other libraries are held to the same. Linear algebra gets one,
+# since its threads wait busily for each other on small sums, and change their rounding. Paths come from the
 # environment, since Snakemake would redo every job whose command has another text.
 os.environ.update(BAGSTUDY_SCRIPTS=str(HOME / "scripts"))
 STEP = f"""
 export POLARS_MAX_THREADS=$OMP_NUM_THREADS NUMBA_NUM_THREADS=$OMP_NUM_THREADS RAYON_NUM_THREADS=$OMP_NUM_THREADS
+export OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
 step() {{ local name=$1; shift; "$BAGSTUDY_PYTHON" -P "$BAGSTUDY_SCRIPTS/$name.py" {shlex.quote(str(ROOT))} "$@"; }}
 step"""
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from bagstudy.learners.learner import Learner
 from bagstudy.measures import contests
 from bagstudy.measures.case import Case, SimulatedCase, TableCase
 from bagstudy.report.charts import error_charts, fit_charts, sweep_charts, table_charts
@@ -27,8 +28,12 @@ def _simulated(study: str, cases: list[SimulatedCase]) -> Iterator[Figure]:
         yield sweep_charts.standings(study, cases[:MOST_PANELS])
     yield error_charts.error_by_trees(study, cases, MOST_PANELS // 2)
     if len(first.bagging.resamples) > 1:
-        pairs = [(case, learner) for case in cases for learner in case.learners]
-        for case, learner in pairs[:MOST_PANELS]:
+        pairs: dict[tuple, tuple[SimulatedCase, Learner]] = {}  # the first of each sweep
+        for case in cases:
+            for learner in case.learners:
+                bases = Swept.of(case.scenario).base, Swept.of(learner.name).base
+                pairs.setdefault((*bases, case.train_size), (case, learner))
+        for case, learner in list(pairs.values())[:MOST_PANELS]:
             yield error_charts.error_by_resample(study, case, learner)
     if first.bagging.matched and first.bagging.trees > 1:
         yield fit_charts.agreement(study, cases[:MOST_PANELS])
