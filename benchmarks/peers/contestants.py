@@ -28,6 +28,8 @@ def features(name: str, case: Case, data: Data, x: NDArray) -> Any:
         return frame.with_columns(pl.nth(data.categories).cast(pl.Int64).cast(pl.String).cast(pl.Categorical))
     if name == YDF:
         return {f"x{j}": column.astype(int if j in data.categories else "f4") for j, column in enumerate(x.T)}
+    if name == XGBOOST and case.container == "polars":  # it reads polars only through pyarrow
+        return x
     return {"numpy": lambda x: x, "pandas": pd.DataFrame, "polars": pl.DataFrame}[case.container](x)
 
 

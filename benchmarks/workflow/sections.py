@@ -3,32 +3,22 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 from baseline import seconds_per_training_set
-from timing import DOCUMENTS, INTERFACES, Used, run, scratch, shipped
+from features import features, predict
+from search import BELGIAN, search
+from timing import DOCUMENTS, INTERFACES, Used, header, plan_of, run, scratch, shipped
 
-from bagstudy import storage
 from bagstudy.documents.theory import FUNCTIONALS
 from bagstudy.functionals import Functional
 from bagstudy.pipeline import layout
-from bagstudy.pipeline.plan import Plan
 from bagstudy.starter import made_up_portfolio
 
 FIRST_STUDY = {"first": shipped("examples/scenario")}
-
-
-def _plan(folder: Path, names: list[str]) -> Plan:
-    with chdir(folder):
-        return Plan({"studies": [f"{name}.yaml" for name in names], "seed": 2020}, lambda: 2)
-
-
-def _header(*columns: str) -> str:
-    return f"| {' | '.join(columns)} |\n| --- |{' ---: |' * (len(columns) - 1)}"
 
 
 def default_run() -> Iterator[str]:
@@ -36,7 +26,7 @@ def default_run() -> Iterator[str]:
     with scratch() as folder:
         run(folder, FIRST_STUDY)  # so that compiling, which has a row of its own below, is done
     with scratch() as folder:
-        two, plan = run(folder, studies), _plan(folder, list(studies))
+        two, plan = run(folder, studies), plan_of(folder, list(studies))
     with scratch() as folder:
         one = run(folder, studies, "--cores", "1")
     theirs = 0.0
@@ -57,7 +47,7 @@ def default_run() -> Iterator[str]:
 def _by_rule(used: Used) -> Iterator[str]:
     rules = used.jobs.group_by("rule").agg(pl.len(), pl.sum("cpu", "starting", "files"), pl.max("megabytes"))
     own = used.cpu - rules["cpu"].sum()
-    yield _header("rule", "jobs", "CPU, s", "of that, starting", "moving files", "most memory, MB")
+    yield header("rule", "jobs", "CPU, s", "of that, starting", "moving files", "most memory, MB")
     for rule, jobs, cpu, starting, files, megabytes in rules.sort("cpu", descending=True).rows():
         yield f"| {rule} | {jobs} | {cpu:.1f} | {starting:.1f} | {files:.1f} | {megabytes:.0f} |"
     yield f"| Snakemake itself | | {own:.1f} | {own:.1f} | | |"
@@ -107,7 +97,7 @@ def _waits(interface: str) -> dict[str, float]:
 
 def waits() -> Iterator[str]:
     measured = [_waits(interface) for interface in INTERFACES]
-    yield _header("seconds on two cores", *(f"`{interface}`" for interface in INTERFACES))
+    yield header("seconds on two cores", *(f"`{interface}`" for interface in INTERFACES))
     for label in measured[0]:
         yield f"| {label} | {' | '.join(f'{waits[label]:.1f}' for waits in measured)} |"
     sample = np.random.default_rng(0).exponential(size=1000)
@@ -120,7 +110,7 @@ def waits() -> Iterator[str]:
 def scaling() -> Iterator[str]:
     study = shipped("studies/friedman_hall", bagging={"trees": 50, "matched_g": [1]})
     study["scenarios"] = {"linear": study["scenarios"]["linear"]}
-    yield _header("rows × replicates", "CPU, s", "over the first row's", "most memory, MB", "most disk, MB")
+    yield header("rows × replicates", "CPU, s", "over the first row's", "most memory, MB", "most disk, MB")
     first = None
     for rows, replicates in ((5000, 200), (5000, 2000), (50_000, 200)):
         with scratch() as folder:
@@ -137,29 +127,19 @@ def scaling() -> Iterator[str]:
         )
 
 
-def french() -> Iterator[str]:
+def tables() -> Iterator[str]:
+    """Default studies of two public tables, with their rivals."""
     if "BAGSTUDY_DATA" not in os.environ:
-        yield "Skipped: BAGSTUDY_DATA does not name the folder that holds freMTPL2freq.csv.gz."
+        yield "Skipped: BAGSTUDY_DATA does not name the folder of the public tables."
         return
-    study = shipped("examples/french")
-    study["data"]["path"] = str(Path(os.environ["BAGSTUDY_DATA"], study["data"]["path"]).resolve())
-    with scratch() as folder:
-        used, plan = run(folder, {"french": study}), _plan(folder, ["french"])
-        (planned,) = plan.studies.values()
-        with chdir(folder):
-            partition = storage.load(layout.TABLES / next(iter(planned.rows)))
-            train = partition.split(partition.reported[0]).train
-    jobs = [spec.job for spec in planned.fits.values() if spec.job.learner.compiled]
-    folds = sum(split.purpose == "main" for split in partition.folds)
-    theirs = folds * sum(seconds_per_training_set(job, train) for job in jobs)
-    yield (
-        f"The whole run: {used.cpu:.0f} s of CPU and {used.seconds:.0f} s by the clock; no job above "
-        f"{used.jobs['megabytes'].max():,.0f} MB."
-    )
-    yield (
-        f"scikit-learn's fits alone, without the inner splits: {theirs:.0f} s of CPU, "
-        f"{theirs / used.cpu:.1f} × as much."
-    )
+    yield header("table", "CPU, s", "by the clock, s", "most memory, MB")
+    for data in (BELGIAN, shipped("examples/french")["data"]):
+        path = Path(os.environ["BAGSTUDY_DATA"], data["path"]).resolve()
+        with scratch() as folder:
+            used = run(folder, {"study": {"data": data | {"path": str(path)}}})
+        yield f"| `{path.name}` | {used.cpu:.0f} | {used.seconds:.0f} | {used.jobs['megabytes'].max():,.0f} |"
 
 
-SECTIONS = {"default": default_run, "waits": waits, "scaling": scaling, "french": french}
+SECTIONS = {
+    section.__name__: section for section in (default_run, waits, scaling, features, predict, search, tables)
+}

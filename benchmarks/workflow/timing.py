@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ import yaml
 
 from bagstudy.home import HOME
 from bagstudy.pipeline import layout
+from bagstudy.pipeline.plan import Plan
 from bagstudy.study import syntax
 
 INTERFACES = {
@@ -40,6 +41,15 @@ def scratch() -> Iterator[Path]:
 
 def shipped(path: str, **changes: Any) -> dict[str, Any]:
     return syntax.parse((HOME / "config" / f"{path}.yaml").read_bytes()) | changes
+
+
+def plan_of(folder: Path, names: list[str]) -> Plan:
+    with chdir(folder):
+        return Plan({"studies": [f"{name}.yaml" for name in names], "seed": 2020}, lambda: 2)
+
+
+def header(*columns: str) -> str:
+    return f"| {' | '.join(columns)} |\n| --- |{' ---: |' * (len(columns) - 1)}"
 
 
 def run(
