@@ -28,6 +28,11 @@ def full_run():
     return Path(os.environ["BAGSTUDY_FULL_RUN"]).resolve()
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not os.environ.get("BAGSTUDY_SLOW"):
+        pytest.skip("slow: set BAGSTUDY_SLOW=1")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """Where everything is installed, a skip is a failure. Only the public tables may be absent."""

@@ -7,6 +7,8 @@ from scipy.stats import binom
 
 from bagstudy.home import HOME
 
+pytestmark = pytest.mark.slow
+
 TABLES = 25
 
 

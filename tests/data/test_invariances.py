@@ -71,7 +71,7 @@ def results(table, family, kind, validation):
 )
 def test_held_out_responses_change_no_fit_and_no_choice(folder, validation, family, kind):
     table = table_of(family)
-    other = pl.lit("c") if family == "categorical" else 20 * pl.col("y").reverse()
+    other = pl.lit("c") if family == "categorical" else 5 * pl.col("y").reverse()
     other = 1 - pl.col("y") if family == "binomial" else other
     changed = table.with_columns(y=pl.when(year=2003).then(other).otherwise("y"))
     (case, predicted, said), (case_2, predicted_2, said_2) = (

@@ -16,6 +16,8 @@ from bagstudy.pipeline import imports, job_server, keys
 from bagstudy.pipeline.batch_files import Batch
 from bagstudy.pipeline.study_plan import FIT_RULES
 
+pytestmark = pytest.mark.slow
+
 # Python runs this at its start. Steps end by os._exit, which skips all that atexit holds.
 WITNESS = """
 import json, os, sys

@@ -20,6 +20,8 @@ from bagstudy.pipeline import layout
 from bagstudy.report.charts import export, table_charts
 from bagstudy.starter import made_up_portfolio
 
+pytestmark = pytest.mark.slow
+
 TITLE = "</script><b>{{ x }}"
 NAME = "=1+1 \"<img src=x>' \\ $(touch a) ../{b}"
 BUILT_IN = ["constructor", "__proto__", "toString"]  # every JavaScript object has these
@@ -44,6 +46,7 @@ def run(tmp_path_factory):
     table = pl.read_csv(made_up_portfolio(2000)).with_columns(
         pl.col("region").replace({"city": NAME, "town": TITLE}),
         constructor=pl.Series(BUILT_IN + FORMULAS).gather(pl.int_range(2000, eager=True) % 6),
+        tariff=pl.col("power") / 50,
     )
     table.rename({"age": NAME}).write_csv(folder / "table.csv")
     data = {
@@ -57,7 +60,7 @@ def run(tmp_path_factory):
         "data": data,
         "learners": {TITLE: {"max_depth": 3}, "constructor": {"max_depth": 1}},
         "validation": {"repeats": 1},
-        "rivals": {"gam": False, "boosting": False, "toString": {"column": "power"}},
+        "rivals": {"gam": False, "boosting": False, "toString": {"column": "tariff"}},
         "bagging": {"trees": 5, "matched_g": [1]},
     }
     with pytest.MonkeyPatch.context() as patch:

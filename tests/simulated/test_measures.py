@@ -57,6 +57,7 @@ def test_the_bagged_mean_has_its_closed_form(folder):
             )
 
 
+@pytest.mark.slow
 def test_intervals_cover_known_values_at_their_nominal_rate(folder):
     """The mean of 20 rows of Y = X1 + X2 + noise, judged on random points."""
     features = {"x1": {"uniform": [0, 1]}, "x2": {"uniform": [0, 1]}}

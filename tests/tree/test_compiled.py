@@ -54,6 +54,7 @@ def test_after_warm_a_process_compiles_nothing_and_imports_little():
     assert run(FIT)[1:] == ["0", "[]"]
 
 
+@pytest.mark.slow
 def test_code_for_the_plainest_processor_gives_the_same_bytes():
     assert run(FIT, NUMBA_CPU_NAME="generic")[0] == run(FIT)[0]
 

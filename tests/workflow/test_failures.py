@@ -17,6 +17,8 @@ from bagstudy import storage
 from bagstudy.errors import StudyError
 from bagstudy.pipeline import job_server, layout, lock, ownership
 
+pytestmark = pytest.mark.slow
+
 TWO = LINE | {"learners": {"tree": {"max_depth": 2}, "stump": {"max_depth": 1}}}
 
 

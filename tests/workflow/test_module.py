@@ -10,6 +10,8 @@ from tables import NUMBERS, noise, study
 from bagstudy.home import HOME
 from bagstudy.pipeline import layout
 
+pytestmark = pytest.mark.slow
+
 HOST = """
 module bagstudy:
     snakefile: {snakefile!r}

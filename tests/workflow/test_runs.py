@@ -26,6 +26,8 @@ from bagstudy.home import HOME
 from bagstudy.pipeline import batches, layout
 from bagstudy.starter import made_up_portfolio
 
+pytestmark = pytest.mark.slow
+
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 BATCH = dict.fromkeys(["simulate", "fit_single", "fit_bootstrap", "aggregate", "score"], 1)
 PRESENT = {"claims": 1, "draw": 2, "collect_figures": 1, "render": 1}

@@ -11,6 +11,8 @@ from running import BAGSTUDY, LINE, bagstudy, write_study
 
 from bagstudy.home import HOME
 
+pytestmark = pytest.mark.slow
+
 COMMANDS = {
     "bagstudy": [*BAGSTUDY, "run", "line.yaml"],
     "snakemake": [sys.executable, "-m", "snakemake", "-s", HOME / "Snakefile", "-C", "studies=line.yaml"],

@@ -5,11 +5,9 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from typing import TypeVar
 
 from bagstudy.pipeline import job_server, runner
-
-Result = TypeVar("Result")
+from bagstudy.threads import Result
 
 
 def count() -> int:

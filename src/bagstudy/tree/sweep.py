@@ -32,7 +32,7 @@ SLOT = np.dtype(
 )
 
 
-class Group(NamedTuple):
+class TreeGroup(NamedTuple):
     first: int  # tree
     last: int
     splits: NDArray[np.int64]  # their nodes, by ascending threshold
@@ -57,7 +57,7 @@ def run(forest: Forest, nodes: int, x: Matrix, first: int, last: int, out: NDArr
         start, stop = forest.starts[a], forest.starts[b]
         splits = np.flatnonzero(forest.child[start:stop]) + start
         counts = np.bincount(forest.test[splits] >> FLAG_BITS, minlength=x.columns)
-        trees = Group(
+        trees = TreeGroup(
             a,
             b,
             splits[forest.number[splits].argsort()],
@@ -79,7 +79,7 @@ def run(forest: Forest, nodes: int, x: Matrix, first: int, last: int, out: NDArr
 @kernel
 def _run(
     forest: Forest,
-    group: Group,
+    group: TreeGroup,
     grades: grading.Grades,
     x: Matrix,
     first: int,
@@ -106,7 +106,7 @@ def _run(
 
 
 @step
-def _fill_slots(forest: Forest, group: Group, grades: grading.Grades) -> None:
+def _fill_slots(forest: Forest, group: TreeGroup, grades: grading.Grades) -> None:
     offset, places, done = forest.starts[group.first], group.places, 0
     for node in group.splits:
         test = forest.test[node]
