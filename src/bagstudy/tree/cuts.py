@@ -24,6 +24,7 @@ from bagstudy.tree.matrix import Matrix, key
 from bagstudy.tree.workspace import Items, Parameters
 
 TIE = 1 + 1e-10  # gains closer than this are equal, so rounding never decides between them
+UNCACHED = 2**12  # only with so many more items to come is it worth prefetching them
 
 
 class LeftSums(NamedTuple):
@@ -94,7 +95,7 @@ def improve(
 
 @inline
 def _running_sums(items: Items, order: NDArray, start: int) -> tuple[lanes.Lanes, lanes.Lanes]:
-    if start + AHEAD + lanes.WIDTH <= len(order):
+    if unlikely(start + UNCACHED < len(order)):
         for lane in range(lanes.WIDTH):
             prefetch(items.sums, order[np.uint64(start + AHEAD + lane)])
     return lanes.running_sums(items.sums, order, start)
