@@ -57,7 +57,7 @@ class _StepLibrary(JITCodeLibrary):
 class _StepCompiler(Compiler):
     def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
         library = _StepLibrary(target.codegen(), "step")
-        library.enable_object_caching()
+        library.enable_object_caching()  # as numba does for its own
         super().__init__(typing, target, library, *others)
 
 

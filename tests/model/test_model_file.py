@@ -79,6 +79,7 @@ def test_a_matching_checksum_does_not_vouch_for_the_description(folder, model_pa
         ("child", "split", 10**6, "child outside"),
         ("child", "split", 2**32 - 1, "child outside"),
         ("child", "split", 1, "before itself"),
+        ("child", "split", 5, "no parent, or several"),
         ("test", "split", 4000, "feature that"),
         ("test", "split", CATEGORY, "feature that"),
         ("number", "category", 1e9, "set of levels"),

@@ -104,6 +104,8 @@ def _check_trees(forest: Forest, levels: np.ndarray) -> None:
         child, test, number = member.child[splits], member.test[splits], member.number[splits]
         if ((child <= splits) | (child >= len(member.child) - 1)).any():
             raise ValueError("a node has a child outside its tree, or before itself")
+        if not np.array_equal(np.sort(child), np.arange(1, len(member.child), 2)):
+            raise ValueError("a node has no parent, or several")
         features, is_category = test >> FLAG_BITS, test & CATEGORY > 0
         if (features >= len(levels)).any() or (is_category != (levels[features] > 0)).any():
             raise ValueError("a split has a feature that the model lacks")

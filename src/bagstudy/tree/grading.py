@@ -1,7 +1,7 @@
 """Sort a block of points by how they answer every question that some trees ask, all at once.
 
 Each feature that the trees test has some sets of points. A category has a set per level, and one for unseen
-levels. A number has a set per distinct threshold, of the points above it, after a set of all its points. The
+levels. A number has a set per distinct threshold, of the points above it, after one that nothing reads. The
 last set of either kind holds the points in which the feature is missing.
 """
 
@@ -66,16 +66,16 @@ def add_threshold(grades: Grades, feature: int, threshold: float) -> int:
 
 @step
 def lay_buckets(grades: Grades, levels: NDArray) -> None:
+    """Spread them over each number's thresholds. An infinite one only parts missing values from the rest."""
     for feature in range(len(levels)):
         scale = grades.scales[feature]
         if levels[feature] or not scale["buckets"]:
             continue
         thresholds = grades.thresholds[scale["first"] : scale["missing"] - 1]
         below = grades.below[scale["start"] :]
-        lowest = thresholds[0] if np.isfinite(thresholds[0]) else 0.0
-        density = scale["buckets"] / (
-            thresholds[-1 if np.isfinite(thresholds[-1]) else len(thresholds) - 2] - lowest
-        )
+        finite = thresholds[: len(thresholds) - np.isinf(thresholds[-1])]
+        lowest, highest = (finite[0], finite[-1]) if len(finite) else (0.0, 0.0)
+        density = scale["buckets"] / (highest - lowest)
         scale["lowest"], scale["density"] = lowest, density if 0 < density < np.inf else 1.0
         for threshold in thresholds:
             below[_bucket(scale["lowest"], scale["density"], scale["buckets"], threshold) + 1] += 1

@@ -5,6 +5,7 @@ in its slot 0. Split k takes those that go right out of its node's slot, and put
 each slot is a leaf, and the binary digits of each point's slot are read off the sets.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,9 @@ SLOT = np.dtype(
 
 
 class TreeGroup(NamedTuple):
-    first: int  # tree
+    """The trees from `first` up to `last`."""
+
+    first: int
     last: int
     splits: NDArray[np.int64]  # their nodes, by ascending threshold
     places: NDArray[np.uint32]  # per node: the set that goes right, and its slot
@@ -52,28 +55,14 @@ def run(forest: Forest, nodes: int, x: Matrix, first: int, last: int, out: NDArr
         point_sets.empty_sets(nodes + 1), point_sets.empty_sets(DIGITS), aligned_zeros((POINTS,), np.uint16)
     )
     groups = -(-forest.trees // (GROUP_NODES // nodes))
-    for group in range(groups):
-        a, b = forest.trees * group // groups, forest.trees * (group + 1) // groups
+    for a, b in pairwise(forest.trees * group // groups for group in range(groups + 1)):
         start, stop = forest.starts[a], forest.starts[b]
         splits = np.flatnonzero(forest.child[start:stop]) + start
         counts = np.bincount(forest.test[splits] >> FLAG_BITS, minlength=x.columns)
-        trees = TreeGroup(
-            a,
-            b,
-            splits[forest.number[splits].argsort()],
-            np.empty((stop - start, 2), np.uint32),
-            np.empty(len(splits) + b - a, SLOT),
-        )
-        _run(
-            forest,
-            trees,
-            grading.empty_grades(forest.levels, counts, last - first),
-            x,
-            first,
-            last,
-            block,
-            out,
-        )
+        places, slots = np.empty((stop - start, 2), np.uint32), np.empty(len(splits) + b - a, SLOT)
+        trees = TreeGroup(a, b, splits[forest.number[splits].argsort()], places, slots)
+        grades = grading.empty_grades(forest.levels, counts, last - first)
+        _run(forest, trees, grades, x, first, last, block, out)
 
 
 @kernel
@@ -107,6 +96,7 @@ def _run(
 
 @step
 def _fill_slots(forest: Forest, group: TreeGroup, grades: grading.Grades) -> None:
+    """Give `grades` the trees' thresholds, and describe each split and each leaf in its slot."""
     offset, places, done = forest.starts[group.first], group.places, 0
     for node in group.splits:
         test = forest.test[node]
