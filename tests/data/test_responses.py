@@ -79,3 +79,11 @@ def test_models_that_predict_one_class_point_to_the_binomial_family(folder):
     text = " ".join(advice.recommendation(case, answer(case)))
     assert "one class, “stayed”" in text
     assert "family: binomial" in text
+
+
+def test_a_constant_that_loses_to_a_constant_is_explained(folder):
+    settings = study(lapses(0.3, slope=0).head(400), NUMBERS | {"family": "categorical"})
+    case = run_case({key: value for key, value in settings.items() if key != "learners"})
+    found = answer(case)
+    assert min(found.of(name).gain.value for name in ("bag", "single")) < 0
+    assert "from an allowance for the luck of choosing" in advice.parts(case, found)["What bagging adds"]

@@ -12,6 +12,7 @@ from bagstudy.report.gains import Gains
 from bagstudy.scoring.model_record import Basis
 
 NEARLY_ALL = 0.99
+_ROUNDING = 1e-10
 _CONSTANT = "a constant, which gives every row the same prediction"
 _GLMS = ("glm", "gam")
 _IN_SHORT = {
@@ -67,6 +68,8 @@ def saved_instead(found: Answer, basis: Basis) -> str:
         why = "A bag is saved unless it is clearly worse than the single model"
     else:
         why = "Only bagstudy's own trees can be saved"
+        if basis == "chosen_bag" and found.of("single").lead.value > 0:
+            why += ", and a bag is saved unless it is clearly worse than the single model"
     return (
         f"{why}, so the saved model is {saved or 'the best bag of those'}, and not "
         f"{labels.in_sentence(found.best.model)}."
@@ -149,12 +152,19 @@ def _bagging(case: TableCase, found: Answer) -> Iterator[str]:
         f"The best bag gains {gains.percent(bag.gain.value)}, and the best single model, fitted just once, "
         f"gains {gains.percent(single.gain.value)}."
     )
+    if any(-each.allowance <= each.gain.value + _ROUNDING < 0 for each in (bag, single)):
+        yield "A gain below zero comes here from an allowance for the luck of choosing among many settings."
     lead = gains.lead(-single.lead, "percentage points")
     yield f"With 95% confidence, the bag is {'anywhere from ' * (' behind to ' in lead)}{lead}."
     if found.beats_constant and not found.verdict.beats_constant:
         yield "The bag does not clearly beat the constant."
     if found.verdict.is_marginal:
-        yield "This verdict on bagging is so close that other rows, or other random draws, could change it."
+        leaning = "helps" if found.verdict.difference.value < 0 else "does harm"
+        other = f" to say that bagging {leaning}" * (found.verdict.word == "unclear")
+        yield (
+            "This verdict on bagging is so close that other rows, or other random draws, could change "
+            f"it{other}."
+        )
 
 
 def _better(found: Answer) -> Iterator[str]:

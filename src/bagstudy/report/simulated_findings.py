@@ -133,7 +133,7 @@ def _winners(cases: list[SimulatedCase]) -> list[str]:
     for sweep in sweeps:
         runs = groupby(sweep.cases.items(), lambda pair: _outcome(nearest[id(pair[1])]))
         parts = [
-            f"{outcome} where {sweep.key} is {wording.listed(v for v, _ in run)}" for outcome, run in runs
+            f"where {sweep.key} is {wording.listed(v for v, _ in run)}, {outcome}" for outcome, run in runs
         ]
         account = "; ".join(parts)
         told.setdefault(account, []).append(f"the scenario {readable(sweep.rest)}")
@@ -172,6 +172,8 @@ def _range(cases: list[SimulatedCase]) -> list[str]:
             f"{start} in {place(effect.case)}{learner}: the bag's excess error is "
             f"{against(effect)} the single model's."
         )
+    if len(cases[0].bagging.resamples) > 1:
+        sentences.append(f"These gains are those of bags that draw {cases[0].bagging.featured}.")
     return [" ".join(sentences)]
 
 
