@@ -72,17 +72,17 @@ def trial(population, seed):
     )
     family = study.data.response_family
     y = (DISTRIBUTIONS["binomial"] if family.has_classes else family).draw(mean, 1.0, rng)
-    fresh, truth = population._replace(rows=FRESH_ROWS, grouped=False).draw(rng)
+    # Under a step the errors lie in a strip that narrows as the table grows, and few rows would miss it.
+    size = max(FRESH_ROWS, population.rows // 2 * (population.signal == "step"))
+    fresh, truth = population._replace(rows=size, grouped=False).draw(rng)
     if family.has_classes:  # the excess of a wrong vote over the right one is |2p − 1|
-        points = Sample(
-            fresh, (truth > 0.5) * 1.0, np.abs(2 * truth - 1), blocks=np.zeros(FRESH_ROWS, np.int64)
-        )
+        points = Sample(fresh, (truth > 0.5) * 1.0, np.abs(2 * truth - 1), blocks=np.zeros(size, np.int64))
     else:
         if population.grouped:  # the mean over the random effect
             nodes, weights = np.polynomial.hermite_e.hermegauss(9)
             scores = SIGNALS[population.signal](fresh)[:, None] + 0.5 * nodes
             truth = MEANS[population.family](scores) @ weights / weights.sum()
-        points = Sample(fresh, truth, blocks=np.zeros(FRESH_ROWS, np.int64))
+        points = Sample(fresh, truth, blocks=np.zeros(size, np.int64))
     with tempfile.TemporaryDirectory() as folder:
         file, stored = Path(folder, "table.parquet"), Path(folder, "rows")
         pl.DataFrame(x, FEATURES).with_columns(y=y, group=np.arange(len(y)) // GROUP_SIZE).write_parquet(file)
@@ -106,7 +106,7 @@ def trial(population, seed):
                 fitted = sums.bags[at, -1, 0]
                 errors = fitted, fitted if sums.limit is None else sums.limit[at, 0]
                 fresh.setdefault(model_of(learner, name, job.bagging.trees), []).append(errors)
-        true.update({model: np.mean(errors, axis=0) / FRESH_ROWS for model, errors in fresh.items()})
+        true.update({model: np.mean(errors, axis=0) / size for model, errors in fresh.items()})
         return collected
 
     for job in jobs:
@@ -142,6 +142,7 @@ def summary(population, tables):
         "tables": tables,
         "coverage": np.mean((lower <= target) & (target <= upper)),
         "width": np.mean(upper - lower) / (2 * 1.96 * estimates.std(ddof=1)) if helps else None,
+        "gain": -target / (estimates.std(ddof=1) or 1) if helps else None,
         "bias": (estimates.mean() - target) / (estimates.std(ddof=1) or 1),
         "false_helps": None if helps else np.mean([found.word == "helps" for found in verdicts]),
         "single_over_best": over_best(singles, 0) if smooth else None,

@@ -1,5 +1,6 @@
 """Choosing the model with the lowest error, and measuring how much that choosing flatters it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +19,12 @@ class Choice(NamedTuple):
     allowance: float  # by how much its error is too low, for having been chosen on the rows that judge it
     tied: list[Model]  # the others that the rows cannot tell from it
     tried: list[Model]
+    doubt: float = 0.0  # the standard error of the allowance
 
     @property
     def correction(self) -> Estimate:
-        """The allowance, which is about as uncertain as it is large."""
         return Estimate(
-            self.allowance, {f"allowance of {self.model}": np.full(DRAWS, self.allowance / DRAWS**0.5)}
+            self.allowance, {f"allowance of {self.model}": np.full(DRAWS, self.doubt / DRAWS**0.5)}
         )
 
     def is_pick(self, model: Model) -> bool:
@@ -48,7 +49,12 @@ def choose(losses: FoldLosses, models: list[Model], prefix: str) -> Choice:
         for model in models
         if model != models[best] and not (losses.mean(model, measure) - error).sign()
     ]
-    return Choice(models[best], 0.0 if prefix else _allowance(sums - sums[best], counts[0]), tied, models)
+    if prefix or len(models) == 1:
+        return Choice(models[best], 0.0, tied, models)
+    allowance = _allowance(sums - sums[best], counts[0])
+    # A split that is only noise costs some rows' worth of loss, and may be chosen on the next table.
+    one_row = error.value / losses.by_repeat(models[best], measure)[0, 1].sum()
+    return Choice(models[best], allowance, tied, models, math.hypot(allowance / 2**0.5, one_row))
 
 
 def _allowance(excess: np.ndarray, counts: np.ndarray) -> float:

@@ -34,8 +34,10 @@ class FoldLosses:
         # Per model, measure and fold: the sum and the row count of each block.
         self.sums: dict[tuple[Model, str], dict[SplitId, tuple[np.ndarray, np.ndarray]]] = defaultdict(dict)
         self.leaves: dict[Model, list[float]] = defaultdict(list)  # of a search's trees, per main fold
+        self.are_votes = False
 
     def add_validation(self, job: Job, collected: Collected) -> None:
+        self.are_votes = job.learner.family.has_classes
         for (split, name), sums in collected[ValidationLosses].sums.items():
             prefix = "inner_" * (split.purpose == "inner")
             if sums.leaves is not None and not prefix:
@@ -64,9 +66,11 @@ class FoldLosses:
         )
 
     def mean(self, model: Model, measure: str) -> Estimate:
-        return Estimate.over_repeats(
-            [Estimate.ratio(sums, rows, "blocks") for sums, rows in self.by_repeat(model, measure)]
-        )
+        """A vote near a boundary turns on the luck of the folds, and that noise does fall with repeats."""
+        repeats = self.by_repeat(model, measure)
+        if self.are_votes:
+            repeats = repeats.sum(axis=0, keepdims=True)
+        return Estimate.over_repeats([Estimate.ratio(sums, rows, "blocks") for sums, rows in repeats])
 
 
 def _models(job: Job, name: EnsembleName, sums: BlockSums) -> Iterator[tuple[Model, str, np.ndarray]]:
