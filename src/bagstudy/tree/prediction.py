@@ -14,10 +14,12 @@ from bagstudy.compiled import inline, kernel, step
 from bagstudy.threads import share
 from bagstudy.tree import sweep
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, has_bit
+from bagstudy.tree.intrinsics import prefetch
 from bagstudy.tree.matrix import Matrix, entry, matrix, read_only
 from bagstudy.tree.point_sets import POINTS
 
 ROUTE_BLOCKS = (2**13, 2**17)  # the larger the trees, the more points it takes to fill their nodes
+CACHED_VALUES = 2**20  # a larger block does not stay in the cache
 
 Points = Matrix
 
@@ -47,22 +49,22 @@ def _run(forest: Forest, x: Matrix, out: NDArray, first: int, last: int) -> None
     if x.columns != len(forest.levels):
         raise ValueError(f"the trees have {len(forest.levels)} features, but x has {x.columns}")
     forest, nodes = Forest._make(map(read_only, forest)), int((forest.starts[1:] - forest.starts[:-1]).max())
-    if nodes <= sweep.GROUP_NODES and _suits_sweep(forest, last - first):
+    size = min(max(ROUTE_BLOCKS[0], 16 * nodes), ROUTE_BLOCKS[1], x.rows + 1)
+    if nodes <= sweep.GROUP_NODES and _suits_sweep(forest, last - first, size * x.columns <= CACHED_VALUES):
         sweep.run(forest, nodes, x, first, last, out)
     else:
-        size = min(max(ROUTE_BLOCKS[0], 16 * nodes), ROUTE_BLOCKS[1], x.rows + 1)
         _route_all(
             forest, x, first, last, np.empty((2, size), np.uint32), np.empty((size, 4), np.uint32), out
         )
 
 
-def _suits_sweep(forest: Forest, points: int) -> bool:
+def _suits_sweep(forest: Forest, points: int, is_cached: bool) -> bool:
     """Compare rough timings of both methods, in nanoseconds. They give the same bytes."""
     splits, groups = (len(forest.child) - forest.trees) // 2, len(forest.child) // sweep.GROUP_NODES + 1
     grading = groups * (40_000 + 2 * points * min(len(forest.levels), splits))
     per_block = 200 * forest.trees + 3 * splits + 4 * forest.subsets.size
     routing = points * forest.trees * (0.3 + 0.9 * math.log2(splits / forest.trees + 1))
-    return grading + 25 * splits + math.ceil(points / POINTS) * per_block < routing
+    return grading + 25 * splits + math.ceil(points / POINTS) * per_block < routing * (1 if is_cached else 2)
 
 
 @kernel
@@ -93,6 +95,8 @@ def _route(
         top = stack[pending]
         node, side, start, stop = root + top[0], top[1], top[2], top[3]
         while forest.child[node]:
+            if size * x.columns > CACHED_VALUES:
+                _fetch(x, forest.test[node] >> FLAG_BITS, lists[side, start:stop])
             middle = start + _partition(forest, node, x, lists[side, start:stop], lists[1 - side, start:stop])
             child, side = forest.child[node], 1 - side
             if middle == start:
@@ -109,6 +113,13 @@ def _route(
 @step(inline="always")
 def _push(frame: NDArray, node: int, side: int, start: int, stop: int) -> None:
     frame[0], frame[1], frame[2], frame[3] = node, side, start, stop
+
+
+@inline
+def _fetch(x: Matrix, feature: int, points: NDArray) -> None:
+    """In a loop of their own, the waits for main memory overlap."""
+    for point in points:
+        prefetch(x.flat, point * x.row_step + feature * x.column_step)
 
 
 @inline
