@@ -161,9 +161,10 @@ def test_a_job_that_slurm_has_forgotten_is_judged_rightly(in_every_way, fate):
         job = run.start(*ONE_JOB, "--precommand", f"{HOLD}; {then}").job()
         run.process.send_signal(signal.SIGSTOP)
         wait_until(lambda: queued_jobs(run.folder)[job] == "RUNNING")
-        if fate == "CANCELLED":
+        if fate == "CANCELLED":  # it stays held, since scancel returns before the job has ended
             subprocess.run(["scancel", job], check=True)
-        (run.folder / "go").touch()
+        else:
+            (run.folder / "go").touch()
         wait_until(lambda: not queued_jobs(run.folder))
         run.process.send_signal(signal.SIGCONT)
         output = run.ends(fails=fate != "COMPLETED")
