@@ -52,7 +52,7 @@ def draw(summary: pl.DataFrame, path: Path) -> None:
     level = alt.Chart().mark_rule(color="#444").encode(x=alt.datum(1))
     goal = alt.Chart().mark_rule(color="#888", strokeDash=[4, 3]).encode(x=alt.datum(GOAL))
     ratio = alt.X("ratio:Q", title="The fastest peer's CPU time over bagstudy's")
-    ratio = ratio.scale(type="log", domain=[0.4, 20], nice=False).axis(values=[0.5, 1, 2, 5, 10], format="~g")
+    ratio = ratio.scale(type="log", domain=[0.5, 32], nice=False).axis(values=[1, 2, 5, 10, 20], format="~g")
     panels = []
     for task, title in TASKS.items():
         names = alt.Axis(labels=task == "fit", labelLimit=220, grid=True, ticks=False)

@@ -132,12 +132,12 @@ def tables() -> Iterator[str]:
     if "BAGSTUDY_DATA" not in os.environ:
         yield "Skipped: BAGSTUDY_DATA does not name the folder of the public tables."
         return
-    yield header("table", "CPU, s", "by the clock, s", "most memory, MB")
+    yield header("table", "CPU, s", "most memory, MB")
     for data in (BELGIAN, shipped("examples/french")["data"]):
         path = Path(os.environ["BAGSTUDY_DATA"], data["path"]).resolve()
         with scratch() as folder:
             used = run(folder, {"study": {"data": data | {"path": str(path)}}})
-        yield f"| `{path.name}` | {used.cpu:.0f} | {used.seconds:.0f} | {used.jobs['megabytes'].max():,.0f} |"
+        yield f"| `{path.name}` | {used.cpu:.0f} | {used.jobs['megabytes'].max():,.0f} |"
 
 
 SECTIONS = {
