@@ -94,7 +94,7 @@ def trial(population, seed):
         split._replace(targets={"validation": split.targets["validation"], "points": points})
         for split in splits
     ]
-    jobs, losses, true = list(roster.jobs(study, source, Path())), FoldLosses(), {}
+    jobs, losses, true = list(roster.jobs(study, source, Path())), FoldLosses(family), {}
 
     def fit(job):
         collected = fit_and_evaluate(

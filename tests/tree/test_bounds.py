@@ -41,8 +41,15 @@ def test_the_gain_is_the_drop_in_deviance_and_never_exceeds_its_bound(family, is
 
 
 @every_family
+def test_the_bound_is_tight_where_the_children_differ_little(family):
+    weights, means = np.array([3.0, 5.0]), np.array([0.3, 0.303])
+    gain, bound = gain_and_bound(losses.Loss(*family.loss), weights, means, True)
+    assert gain <= bound < 1.01 * gain
+
+
+@every_family
 @pytest.mark.parametrize(("is_tight", "other"), [(False, 0.303), (True, 0.5)])
-def test_the_bound_is_near_the_gain_where_the_children_differ_little(family, is_tight, other):
+def test_the_tight_bound_stays_near_the_gain_for_longer_than_the_loose(family, is_tight, other):
     weights, means = np.array([3.0, 5.0]), np.array([0.3, other])
     gain, bound = gain_and_bound(losses.Loss(*family.loss), weights, means, is_tight)
     assert gain <= bound * (1 + 1e-10) < 1.01 * gain

@@ -10,6 +10,7 @@ from bagstudy.evaluation.collectors.collector import Collected
 from bagstudy.evaluation.collectors.out_of_bag_losses import OutOfBagLosses
 from bagstudy.evaluation.collectors.sample_losses import BlockSums, TrainingLosses, ValidationLosses
 from bagstudy.evaluation.targets import EnsembleName
+from bagstudy.families import Family
 from bagstudy.learners.learner import Job, Learner
 from bagstudy.measures.estimate import Estimate
 from bagstudy.measures.models import CONSTANT, Model, rival
@@ -30,14 +31,13 @@ def model_of(learner: Learner, name: EnsembleName, trees: int) -> Model:
 
 
 class FoldLosses:
-    def __init__(self) -> None:
+    def __init__(self, family: Family) -> None:
         # Per model, measure and fold: the sum and the row count of each block.
         self.sums: dict[tuple[Model, str], dict[SplitId, tuple[np.ndarray, np.ndarray]]] = defaultdict(dict)
         self.leaves: dict[Model, list[float]] = defaultdict(list)  # of a search's trees, per main fold
-        self.are_votes = False
+        self.are_votes = family.has_classes
 
     def add_validation(self, job: Job, collected: Collected) -> None:
-        self.are_votes = job.learner.family.has_classes
         for (split, name), sums in collected[ValidationLosses].sums.items():
             prefix = "inner_" * (split.purpose == "inner")
             if sums.leaves is not None and not prefix:

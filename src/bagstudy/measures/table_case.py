@@ -31,7 +31,7 @@ def table_case(
     failures = {job.learner.name: collected.failure for job, collected in results if collected.failure}
     results = [(job, collected) for job, collected in results if not collected.failure]
     jobs, dataset = [job for job, _ in results], partition.dataset
-    losses, held = FoldLosses(), HeldOutRows(partition)
+    losses, held = FoldLosses(source.family), HeldOutRows(partition)
     for job, collected in results:
         losses.add_validation(job, collected)
 

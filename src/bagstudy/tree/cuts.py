@@ -50,7 +50,7 @@ def key_of(keys: Keys, item: int) -> float:
 
 @inline
 def upper_bound(params: Parameters, node: np.void, items: Items, order: NDArray, is_loose: bool) -> float:
-    """maxₖ gain_bound(w, s), which no cut's gain exceeds. No branch in it depends on the data."""
+    """maxₖ gain_bound(w, s), or of the loose bound, which no cut's gain exceeds."""
     first, last, weight, total = _allowed_cuts(params, items, order, LeftSums(0.0, 0.0, 0))
     parent, highest = losses.parent_sums(node["weight"], node["total"]), lanes.zeros()
     slopes = losses.slopes(params.loss, parent.mean)

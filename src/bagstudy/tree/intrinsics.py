@@ -30,14 +30,19 @@ def data_pointer(context: Any, builder: Any, array_type: Any, array: Any) -> Any
     return context.make_array(array_type)(context, builder, array).data
 
 
+def entry_address(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
+    """That of entry arguments[1] of the array arguments[0], whose entries are taken to be of this kind."""
+    data = data_pointer(context, builder, signature.args[0], arguments[0])
+    return builder.gep(builder.bitcast(data, kind.as_pointer()), [arguments[1]])
+
+
 @intrinsic
 def add_four(_: Any, array: Any, row: Any, numbers: Any) -> Any:
     """array[row] += numbers, in one vector addition, for a C-ordered array of four float64 columns."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         vector = ir.VectorType(ir.DoubleType(), 4)
-        data = data_pointer(context, builder, signature.args[0], arguments[0])
-        address = builder.gep(builder.bitcast(data, vector.as_pointer()), [arguments[1]])
+        address = entry_address(context, builder, signature, arguments, vector)
         addend = vector(None)
         for lane in range(4):
             addend = builder.insert_element(addend, builder.extract_value(arguments[2], lane), I32(lane))

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numpy.typing import NDArray
 
-from bagstudy.tree.intrinsics import I64, aligned_zeros, data_pointer, intrinsic
+from bagstudy.tree.intrinsics import I64, aligned_zeros, entry_address, intrinsic
 from bagstudy.tree.lanes import VectorType, broadcast, define_operator
 
 PointSet = Any  # for annotations: such sets exist in compiled code only
@@ -28,12 +28,6 @@ def empty_sets(count: int) -> NDArray[np.uint64]:
     return aligned_zeros((count, WORDS), np.uint64)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any = SET.vector) -> Any:
-    """That of entry arguments[1] of the array arguments[0], whose entries are taken to be of this kind."""
-    data = data_pointer(context, builder, signature.args[0], arguments[0])
-    return builder.gep(builder.bitcast(data, kind.as_pointer()), [arguments[1]])
-
-
 @intrinsic
 def all_if(_: Any, condition: Any) -> Any:
     """Every point if the condition holds, and otherwise none."""
@@ -47,7 +41,7 @@ def all_if(_: Any, condition: Any) -> Any:
 @intrinsic
 def load(_: Any, sets: Any, row: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=8)
+        return builder.load(entry_address(context, builder, signature, arguments, SET.vector), align=8)
 
     return SET(sets, types.int64), generate
 
@@ -55,7 +49,9 @@ def load(_: Any, sets: Any, row: Any) -> Any:
 @intrinsic
 def store(_: Any, sets: Any, row: Any, points: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
+        builder.store(
+            arguments[2], entry_address(context, builder, signature, arguments, SET.vector), align=8
+        )
 
     return types.void(sets, types.int64, SET), generate
 
@@ -66,7 +62,7 @@ def append_digits(_: Any, numbers: Any, word: Any, bits: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         vector = ir.VectorType(ir.IntType(16), 64)
-        address = _address(context, builder, signature, arguments, vector)
+        address = entry_address(context, builder, signature, arguments, vector)
         before = builder.load(address, align=2)
         digits = builder.zext(builder.bitcast(arguments[2], ir.VectorType(ir.IntType(1), 64)), vector)
         builder.store(builder.add(builder.add(before, before), digits), address, align=2)

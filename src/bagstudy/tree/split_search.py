@@ -82,14 +82,16 @@ def _varies(table: Table, cells: NDArray, feature: int) -> bool:
 @inline
 def _bound_gains(table: Table, params: Parameters, work: Workspace, node: np.void, drawn: int) -> float:
     """Bound the gain of each sorted feature without missing values. Returns the leader's tight bound."""
-    highest, leader, is_exact = 0.0, -1, params.loss.family == NORMAL
-    for turn in range(drawn + (not is_exact)):  # the last turn is the leader's second
-        feature = leader if turn == drawn else work.features[turn]
-        if feature >= 0 and table.kind[feature] == SORTED:
-            cells, is_loose = cells_of(work, node, table.slot[feature]), turn < drawn and not is_exact
+    highest, leader, is_loose = 0.0, -1, params.loss.family != NORMAL
+    for feature in work.features[:drawn]:
+        if table.kind[feature] == SORTED:
+            cells = cells_of(work, node, table.slot[feature])
             work.gain_bounds[feature] = bound = cuts.upper_bound(params, node, work.cells, cells, is_loose)
-            if turn == drawn or bound > highest:
+            if bound > highest:
                 highest, leader = bound, feature
+    if is_loose and leader >= 0:
+        cells = cells_of(work, node, table.slot[leader])
+        work.gain_bounds[leader] = highest = cuts.upper_bound(params, node, work.cells, cells, not is_loose)
     return highest
 
 

@@ -51,9 +51,8 @@ class Block(NamedTuple):
 
 def run(forest: Forest, nodes: int, x: Matrix, first: int, last: int, out: NDArray) -> None:
     """Fill out[:, first:last]. `nodes` is the largest tree's size, which must not exceed `GROUP_NODES`."""
-    block = Block(
-        point_sets.empty_sets(nodes + 1), point_sets.empty_sets(DIGITS), aligned_zeros((POINTS,), np.uint16)
-    )
+    held = point_sets.empty_sets(nodes // 2 + 2)  # one per leaf, and one to pair with an odd last leaf
+    block = Block(held, point_sets.empty_sets(DIGITS), aligned_zeros((POINTS,), np.uint16))
     groups = -(-forest.trees // (GROUP_NODES // nodes))
     for a, b in pairwise(forest.trees * group // groups for group in range(groups + 1)):
         start, stop = forest.starts[a], forest.starts[b]
