@@ -105,7 +105,7 @@ def events(rng: np.random.Generator, x: NDArray) -> Rows:
 def lopsided(rng: np.random.Generator, x: NDArray) -> Rows:
     """Signs alternate along the first feature and sizes grow, so that splits peel off a few rows each.
 
-    The sizes pass what a 32-bit float holds, which leaves out the peers that compute in those.
+    The sizes pass what a 32-bit float holds, so XGBoost and YDF refuse them.
     """
     return Rows(x, (-1.0) ** x[:, 0].argsort().argsort() * np.exp(100 * x[:, 0]))
 
@@ -202,7 +202,7 @@ CASES = [
     deviance(
         "forest, a tenth of 2,000 × 300", simulate(2000, 300, smooth, test=10_000), TENTH, peers=FORESTS
     ),
-    unpruned("lopsided, 5,000 × 3", simulate(5000, 3, lopsided, test=5000), peers=(SKLEARN, RANGER)),
+    unpruned("lopsided, 5,000 × 3", simulate(5000, 3, lopsided, test=5000), peers=(SKLEARN, ONEDAL, RANGER)),
     unpruned("one tree, 10,000 × 8", simulate(10_000, 8, smooth), trees=1),
     unpruned("50 rows, one to predict", simulate(50, 5, smooth, test=1), trees=50),
     unpruned("pandas, 10,000 × 12", simulate(10_000, 12, smooth), container="pandas", peers=FORESTS),
