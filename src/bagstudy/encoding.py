@@ -35,25 +35,26 @@ class Column(NamedTuple):
     def fill(self, out: NDArray[np.float64], column: nw.Series) -> None:
         """Missing values become NaN, and a level that was not learnt gets the code after the last."""
         if _holds_objects(column):
-            numbers = self._numbers_of(_distinct(column))
-            out[:] = [numbers.get(cell, np.nan) for cell in column.to_list()]
-        elif (missing := column.is_null().to_numpy()).all():
+            self._fill_each(out, column)
+        elif column.null_count() == len(column):
             out[:] = np.nan
-        elif _has_numeric_type(column) and self.levels is None:
-            out[:] = column.cast(nw.Float64).to_numpy()
+        elif self.levels is not None and _has_numeric_type(column):
+            self._fill_each(out, column)
+        elif _has_numeric_type(column):
+            out[:] = (column if column.dtype == nw.Float64 else column.cast(nw.Float64)).to_numpy()
         elif self.levels is None:
             raise ValueError(f"column {self.name!r} held numbers in the fit, but is now {column.dtype}")
         else:
-            numbers = self._numbers_of(_distinct(column))
-            present = column.drop_nulls()
-            if _has_numeric_type(column):  # it may hold NaN beside its nulls
-                codes: Any = [numbers.get(cell, np.nan) for cell in present.to_list()]
-            else:
-                codes = present.replace_strict(numbers, return_dtype=nw.Int64).to_numpy()
-            out[:] = np.nan
-            out[~missing] = codes
+            values, own, each_row = _factorise(column)
+            codes = np.full(own.max() + 2, np.nan)
+            codes[own] = list(_codes(self.name, values, self.levels).values())
+            codes.take(each_row, out=out, mode="wrap")
         if self.levels is None and self.clip != (None, None):
             np.clip(out, self.clip[0], self.clip[1], out=out)
+
+    def _fill_each(self, out: NDArray[np.float64], column: nw.Series) -> None:
+        numbers = self._numbers_of(_distinct(column))
+        out[:] = [numbers.get(cell, np.nan) for cell in column.to_list()]
 
     def _numbers_of(self, values: list[Any]) -> Mapping[Any, float]:
         """What each of these distinct values becomes: itself as a float, or its level's code."""
@@ -114,6 +115,17 @@ def _distinct(column: nw.Series) -> list[Any]:
             f"every value of the argument must be a string or a number, but column {column.name!r} has an "
             f"{error}"
         ) from None
+
+
+def _factorise(column: nw.Series) -> tuple[list[Any], NDArray, NDArray]:
+    """The distinct values of a text or categorical column, a number for each, and each row's number or -1."""
+    if not column.implementation.is_polars():
+        each_row, values = column.to_pandas().factorize()
+        return values.tolist(), np.arange(len(values)), each_row
+    coded = (column.cast(nw.Categorical) if column.dtype == nw.String else column).to_native()
+    distinct, each_row = coded.unique().drop_nulls(), coded.to_physical()
+    each_row = each_row.cast(int).fill_null(-1) if each_row.has_nulls() else each_row
+    return distinct.to_list(), distinct.to_physical().to_numpy().astype(int), each_row.to_numpy()
 
 
 def _is_missing(value: Any) -> bool:

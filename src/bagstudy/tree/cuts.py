@@ -19,12 +19,11 @@ from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, step
 from bagstudy.tree import lanes, losses
-from bagstudy.tree.intrinsics import AHEAD, prefetch, trailing_zeros, unlikely
+from bagstudy.tree.intrinsics import AHEAD, UNCACHED, prefetch, trailing_zeros, unlikely
 from bagstudy.tree.matrix import Matrix, key
 from bagstudy.tree.workspace import Items, Parameters
 
 TIE = 1 + 1e-10  # gains closer than this are equal, so rounding never decides between them
-UNCACHED = 2**12  # only with so many more items to come is it worth prefetching them
 
 
 class LeftSums(NamedTuple):
@@ -51,17 +50,16 @@ def key_of(keys: Keys, item: int) -> float:
 @inline
 def upper_bound(params: Parameters, node: np.void, items: Items, order: NDArray, is_loose: bool) -> float:
     """maxₖ gain_bound(w, s), or of the loose bound, which no cut's gain exceeds."""
-    first, last, weight, total = _allowed_cuts(params, items, order, LeftSums(0.0, 0.0, 0))
+    first, last, before = _allowed_cuts(params, items, order, LeftSums(0.0, 0.0, 0))
     parent, highest = losses.parent_sums(node["weight"], node["total"]), lanes.zeros()
     slopes = losses.slopes(params.loss, parent.mean)
     for start in range(first, last, lanes.WIDTH):
-        weights, totals = _running_sums(items, order, start)
+        weights, totals, before = _running_sums(items, order, start, before)
         if is_loose:
-            bounds = losses.loose_bound(slopes, weight + weights, total + totals, parent)
+            bounds = losses.loose_bound(slopes, weights, totals, parent)
         else:
-            bounds = losses.gain_bound(params.loss, weight + weights, total + totals, parent)
+            bounds = losses.gain_bound(params.loss, weights, totals, parent)
         highest = max(lanes.head(bounds, last - start), highest)
-        weight, total = weight + lanes.at(weights, -1), total + lanes.at(totals, -1)
     return lanes.largest(highest)
 
 
@@ -73,38 +71,35 @@ def improve(
 
     Returns the number of items that go left at that cut, or 0 if no cut beats it. The first cut wins a tie.
     """
-    first, last, weight, total = _allowed_cuts(params, items, order, left)
+    first, last, before = _allowed_cuts(params, items, order, left)
     parent, to_beat, cut = losses.parent_sums(node["weight"], node["total"]), node["gain"] * TIE, 0
     for start in range(first, last, lanes.WIDTH):
-        weights, totals = _running_sums(items, order, start)
-        bounds = losses.gain_bound(params.loss, weight + weights, total + totals, parent)
+        weights, totals, before = _running_sums(items, order, start, before)
+        bounds = losses.gain_bound(params.loss, weights, totals, parent)
         # A bit per lane whose bound is high enough, without the lanes past the last cut.
         candidates = (bounds > to_beat) & ((1 << min(last - start, lanes.WIDTH)) - 1)
         while unlikely(candidates != 0):
             i = trailing_zeros(candidates)
             candidates &= candidates - 1  # clears bit i
             if key_of(keys, order[start + i]) < key_of(keys, order[start + i + 1]):
-                gain = losses.gain(
-                    params.loss, weight + lanes.at(weights, i), total + lanes.at(totals, i), parent
-                )
+                gain = losses.gain(params.loss, lanes.at(weights, i), lanes.at(totals, i), parent)
                 if gain > to_beat:
                     node["gain"], to_beat, cut = gain, gain * TIE, start + i + 1
-        weight, total = weight + lanes.at(weights, -1), total + lanes.at(totals, -1)
     return cut
 
 
 @inline
-def _running_sums(items: Items, order: NDArray, start: int) -> tuple[lanes.Lanes, lanes.Lanes]:
+def _running_sums(items: Items, order: NDArray, start: int, before: lanes.Lanes) -> tuple[lanes.Lanes, ...]:
     if unlikely(start + UNCACHED < len(order)):
         for lane in range(lanes.WIDTH):
             prefetch(items.sums, order[np.uint64(start + AHEAD + lane)])
-    return lanes.running_sums(items.sums, order, start)
+    return lanes.running_sums(items.sums, order, start, before)
 
 
 @inline
 def _allowed_cuts(
     params: Parameters, items: Items, order: NDArray, left: LeftSums
-) -> tuple[int, int, float, float]:
+) -> tuple[int, int, lanes.Lanes]:
     """The cuts that leave `min_leaf` rows in each child are those after item k, for first ≤ k < last.
 
     Returns first, last, and the left child's weight and total before the item `first`.
@@ -112,7 +107,7 @@ def _allowed_cuts(
     weight, total, rows = left
     first, last, right = 0, len(order), 0
     if params.min_leaf == 1:
-        return first, last - 1, weight, total
+        return first, last - 1, lanes.pairs(weight, total)
     while first < last and rows + items.counts[order[first]] < params.min_leaf:
         rows += items.counts[order[first]]
         weight += items.sums[order[first]]["weight"]
@@ -121,4 +116,4 @@ def _allowed_cuts(
     while first < last and right < params.min_leaf:
         last -= 1
         right += items.counts[order[last]]
-    return first, last, weight, total
+    return first, last, lanes.pairs(weight, total)

@@ -15,7 +15,7 @@ from bagstudy.tree import point_sets
 from bagstudy.tree.intrinsics import integer, select, unlikely
 from bagstudy.tree.matrix import Matrix, entry
 
-MOST_BUCKETS = 4096
+MOST_BUCKETS = 2**14
 BUCKETS_PER_THRESHOLD = 16  # so that most values fall into a bucket without any
 SCALE = np.dtype(
     [
@@ -36,6 +36,8 @@ class Grades(NamedTuple):
     thresholds: NDArray[np.float64]  # per set of a number: the threshold of the next set, or +∞
     below: NDArray[np.uint16]  # per bucket and one more: how many thresholds lie in earlier buckets
     sets: NDArray[np.uint64]
+    values: NDArray[np.float64]  # per point of the block: its value of one feature,
+    buckets: NDArray[np.int32]  # and the bucket of that
 
 
 def empty_grades(levels: NDArray, splits: NDArray, points: int) -> Grades:
@@ -50,6 +52,8 @@ def empty_grades(levels: NDArray, splits: NDArray, points: int) -> Grades:
         np.full(size, np.inf),
         np.zeros(buckets.sum() + len(levels), np.uint16),
         point_sets.empty_sets(size),
+        np.empty(point_sets.POINTS),
+        np.empty(point_sets.POINTS, np.int32),
     )
 
 
@@ -84,10 +88,10 @@ def lay_buckets(grades: Grades, levels: NDArray) -> None:
 
 
 @inline
-def _bucket(lowest: float, density: float, buckets: int, value: float) -> int:
+def _bucket(lowest: float, density: float, buckets: int, value: float) -> np.int32:
     """It never falls as the value rises, however that is rounded."""
     place = (value - lowest) * density
-    return int(min(place if place > 0 else 0.0, float(buckets - 1)))
+    return np.int32(min(place if place > 0 else 0.0, float(buckets - 1)))
 
 
 @step
@@ -126,9 +130,13 @@ def _grade_numbers(grades: Grades, x: Matrix, feature: int, start: int, size: in
     lowest, density, buckets = scale["lowest"], scale["density"], scale["buckets"]
     sets = grades.sets[scale["first"] : scale["missing"] + 1]
     thresholds, below = grades.thresholds[scale["first"] :], grades.below[scale["start"] :]
+    values, own = grades.values, grades.buckets
     for point in range(size):
-        value = entry(x, start + point, feature)
-        bucket = np.uint64(_bucket(lowest, density, buckets, value))
+        values[point] = entry(x, start + point, feature)
+    for point in range(size):  # in a loop of its own, this takes vector instructions
+        own[point] = _bucket(lowest, density, buckets, values[point])
+    for point in range(size):
+        value, bucket = values[point], np.uint64(own[point])
         rank = integer(below[bucket])
         rank += thresholds[np.uint64(rank)] < value
         if unlikely(thresholds[np.uint64(rank)] < value):

@@ -7,7 +7,7 @@ from bagstudy.compiled import inline, step
 from bagstudy.tree import histograms, losses, queue, sorted_indices, splitmix, sums
 from bagstudy.tree.intrinsics import integer
 from bagstudy.tree.split_search import find_split
-from bagstudy.tree.table import SORTED, Table
+from bagstudy.tree.table import BINNED, Table
 from bagstudy.tree.workspace import LARGER, LEFT, RIGHT, Parameters, Workspace, cells_of
 
 
@@ -80,13 +80,10 @@ def _split(table: Table, params: Parameters, work: Workspace, index: int, child:
     may be split in turn.
     """
     node, left, right = work.nodes[index], work.nodes[child], work.nodes[child + 1]
-    is_sorted = table.kind[node["feature"]] == SORTED  # then its sorted index is already partitioned
-    sorted_index = table.slot[node["feature"]] if is_sorted else len(work.order) - 1
-    if not is_sorted:
-        sorted_indices.mark_right(table, work, index)
-    middle = node["start"] + (
-        node["cut"] if is_sorted else sorted_indices.move_marked(work, cells_of(work, node, sorted_index))
+    sorted_index = (
+        len(work.order) - 1 if table.kind[node["feature"]] == BINNED else table.slot[node["feature"]]
     )
+    middle = node["start"] + sorted_indices.partition_own(table, work, index, sorted_index)
     _start_node(left, node["depth"] + 1, node["start"], middle)
     _start_node(right, node["depth"] + 1, middle, node["stop"])
     small, large = (left, right) if 2 * middle < node["start"] + node["stop"] else (right, left)
@@ -101,12 +98,8 @@ def _split(table: Table, params: Parameters, work: Workspace, index: int, child:
         parted, listed = cells_of(work, node, sorted_index), cells_of(work, node, -1)
         for at in range(len(parted)):
             listed[at] = parted[at]
-    elif _may_split(params, left) or _may_split(params, right):
-        if is_sorted:
-            sorted_indices.mark_right(table, work, index)
-        for other in range(len(work.order)):
-            if other != sorted_index:
-                sorted_indices.move_marked(work, cells_of(work, node, other))
+    elif len(work.order) > 1 and (_may_split(params, left) or _may_split(params, right)):
+        sorted_indices.partition_others(work, node, sorted_index, small)
     if node["histogram"] >= 0:
         _pass_histogram(table, work, node, small, large, is_derived and _may_split(params, large))
 

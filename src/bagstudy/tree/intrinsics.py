@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 CACHE_LINE = 64
 AHEAD = 64  # a loop over a list prefetches for the entry that comes so much later
+UNCACHED = 2**12  # and only with so many more entries to come
 BIT, I32, I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 intrinsic: Any = extending.intrinsic  # untyped, because callers leave out the first argument
 integer: Any = np.int64  # wraps a literal 0 or 1, for which numba would compile a callee once more

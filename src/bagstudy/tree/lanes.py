@@ -4,10 +4,12 @@ For vectors a and b, where a plain float stands for eight copies of itself:
 
     a + b, a - b, a * b, a / b   lane i is aᵢ + bᵢ, and so on
     min(a, b), max(a, b)         lane by lane; where aᵢ is NaN, the result is bᵢ
-    a > b                        the integer Σ 2ⁱ·[aᵢ > bᵢ]
+    a > b                        the integer Σ 2ⁱ·[aᵢ > bᵢ], and so for a <= b
     at(a, i)                     aᵢ
     head(a, n)                   a₀, …, aₙ₋₁, 0, …, 0
     largest(a)                   maxᵢ aᵢ
+    pairs(x, y)                  x, y, x, y, …
+    gather(…)                    eight values, picked by a list of indices
     running_sums(…)              lane i is x₀ + … + xᵢ, for eight gathered values x
 
 Each operation is written as LLVM instructions. LLVM maps them to whatever vector registers the processor has,
@@ -16,6 +18,7 @@ and never reorders the arithmetic, so every processor gives the same results.
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -77,9 +80,9 @@ def define_operator(function: Callable, kind: VectorType, result: Any, build: Ca
         extending.lower_builtin(function, *pair)(generate)
 
 
-def _greater_mask(builder: Any, a: Any, b: Any) -> Any:
-    """An integer whose bit i is set where aᵢ > bᵢ."""
-    return builder.zext(builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(WIDTH)), I64)
+def _compare(relation: str, builder: Any, a: Any, b: Any) -> Any:
+    """An integer whose bit i is set where aᵢ and bᵢ are so related."""
+    return builder.zext(builder.bitcast(builder.fcmp_ordered(relation, a, b), ir.IntType(WIDTH)), I64)
 
 
 define_operator(operator.add, LANES, LANES, ir.IRBuilder.fadd)
@@ -90,7 +93,8 @@ define_operator(
     min, LANES, LANES, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b)
 )
 define_operator(max, LANES, LANES, _maximum)
-define_operator(operator.gt, LANES, types.int64, _greater_mask)
+define_operator(operator.gt, LANES, types.int64, partial(_compare, ">"))
+define_operator(operator.le, LANES, types.int64, partial(_compare, "<="))
 
 
 @intrinsic
@@ -136,32 +140,78 @@ def largest(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def running_sums(_: Any, pairs: Any, order: Any, start: Any) -> Any:
-    """The cumulative sums of both float64 fields of pairs[order[start : start + WIDTH]], as two vectors.
+def pairs(_: Any, first: Any, second: Any) -> Any:
+    """The two numbers in turn, four times over."""
 
-    This is Hillis and Steele's prefix sum: xᵢ ← xᵢ + xᵢ₋ₖ for k = 1, 2 and 4, where xᵢ₋ₖ is 0 if i < k.
-    It reads WIDTH entries even past the end of `order`, so valid indices must follow there.
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        a, b = (broadcast(builder, value) for value in arguments)
+        return _shuffle(builder, a, b, [0, WIDTH] * 4)
+
+    return LANES(types.float64, types.float64), generate
+
+
+def listed(context: Any, builder: Any, signature: Any, arguments: Any) -> list:
+    """Inside an intrinsic, the WIDTH indices in the array arguments[1] from position arguments[2] on.
+
+    They are read even past the array's end, so valid indices must follow there.
+    """
+    first = builder.gep(data_pointer(context, builder, signature.args[1], arguments[1]), [arguments[2]])
+    return [builder.zext(builder.load(builder.gep(first, [I64(i)])), I64) for i in range(WIDTH)]
+
+
+@intrinsic
+def gather(_: Any, values: Any, rows: Any, start: Any, step: Any) -> Any:
+    """values[step · rows[start : start + WIDTH]]."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data, result = data_pointer(context, builder, signature.args[0], arguments[0]), VECTOR(None)
+        for i, row in enumerate(listed(context, builder, signature, arguments)):
+            value = builder.load(builder.gep(data, [builder.mul(row, arguments[3])]))
+            result = builder.insert_element(result, value, I32(i))
+        return result
+
+    return LANES(values, rows, types.int64, types.int64), generate
+
+
+@intrinsic
+def running_sums(_: Any, items: Any, order: Any, start: Any, before: Any) -> Any:
+    """The cumulative sums of both float64 fields of items[order[start : start + WIDTH]], as two vectors.
+
+    They go on from the `pairs` in `before`, and a third vector holds those for the next call.
+
+    Moving numbers between lanes costs more than adding them. So both fields stay side by side until the end,
+    and only the sums of two neighbouring items are moved.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data, indices = (data_pointer(context, builder, signature.args[i], arguments[i]) for i in (0, 1))
+        data = data_pointer(context, builder, signature.args[0], arguments[0])
         data = builder.bitcast(data, ir.VectorType(ir.DoubleType(), 2).as_pointer())
-        # Load the eight pairs, join them into two vectors, and separate the two fields.
-        parts = []
-        for i in range(WIDTH):
-            index = builder.load(builder.gep(indices, [builder.add(arguments[2], I64(i))]))
-            parts.append(builder.load(builder.gep(data, [builder.zext(index, I64)]), align=8))
-        while len(parts) > 2:
-            parts = [
-                _shuffle(builder, a, b, range(2 * a.type.count))
-                for a, b in zip(parts[::2], parts[1::2], strict=True)
-            ]
-        fields = [_shuffle(builder, parts[0], parts[1], range(field, 2 * WIDTH, 2)) for field in (0, 1)]
-        # Add each vector to itself, shifted by 1, 2 and 4 lanes.
-        # The lanes that enter hold -0, since some processors are slow at the instruction that shifts in +0.
-        for shift in (1, 2, 4):
-            moved = range(WIDTH - shift, 2 * WIDTH - shift)
-            fields = [builder.fadd(field, _shuffle(builder, VECTOR(-0.0), field, moved)) for field in fields]
-        return context.make_tuple(builder, signature.return_type, fields)
+        order = listed(context, builder, signature, arguments)
+        parts = [builder.load(builder.gep(data, [item]), align=8) for item in order]
+        even, odd = _join(builder, parts[::2]), _join(builder, parts[1::2])
+        both = builder.fadd(even, odd)
+        earlier = _shift(builder, both, 2)
+        for lanes in (2, 4):
+            earlier = builder.fadd(earlier, _shift(builder, earlier, lanes))
+        whole, base = builder.fadd(earlier, both), builder.fadd(arguments[3], earlier)
+        sums = builder.fadd(base, even), builder.fadd(arguments[3], whole)
+        fields = [
+            _shuffle(builder, *sums, [field + i // 2 * 2 + i % 2 * WIDTH for i in range(WIDTH)])
+            for field in (0, 1)
+        ]
+        after = builder.fadd(arguments[3], _shuffle(builder, whole, whole, [WIDTH - 2, WIDTH - 1] * 4))
+        return context.make_tuple(builder, signature.return_type, [*fields, after])
 
-    return types.UniTuple(LANES, 2)(pairs, order, types.int64), generate
+    return types.UniTuple(LANES, 3)(items, order, types.int64, LANES), generate
+
+
+def _join(builder: Any, parts: list) -> Any:
+    if len(parts) == 1:
+        return parts[0]
+    a, b = _join(builder, parts[: len(parts) // 2]), _join(builder, parts[len(parts) // 2 :])
+    return _shuffle(builder, a, b, range(2 * a.type.count))
+
+
+def _shift(builder: Any, vector: Any, lanes: int) -> Any:
+    """The lanes that enter hold -0, since some processors are slow at the instruction that shifts in +0."""
+    return _shuffle(builder, VECTOR(-0.0), vector, range(WIDTH - lanes, 2 * WIDTH - lanes))

@@ -11,39 +11,106 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline
+from bagstudy.tree import indices
 from bagstudy.tree.forest import has_bit
+from bagstudy.tree.indices import EVERY_LANE
+from bagstudy.tree.intrinsics import count_ones, integer
+from bagstudy.tree.lanes import WIDTH
 from bagstudy.tree.table import BINNED, Table
-from bagstudy.tree.workspace import RIGHT, Parameters, Workspace, cells_of
+from bagstudy.tree.workspace import LEFT, RIGHT, Parameters, Workspace, cells_of
 
 
 @inline
-def fill(table: Table, params: Parameters, work: Workspace) -> np.int64:
+def fill(table: Table, params: Parameters, work: Workspace) -> int:
     """Copy the table's sorted indices without the cells that the resample lacks. Returns their length."""
-    size = np.uint64(0)
-    for cell in range(len(work.marks)):
-        work.marks[cell] = work.cells.counts[cell] > 0
+    size, counts = 0, work.cells.counts
+    for word in range(len(work.marks)):
+        own, bits = counts[32 * word : 32 * word + 32], 0
+        for i in range(len(own)):
+            bits |= (own[i] > 0) << i
+        work.marks[word] = bits
     for sorted_index in range(params.on_demand * (len(table.order) - 1), len(table.order)):
-        kept, size = work.order[sorted_index], np.uint64(0)
-        for cell in table.order[sorted_index]:
+        every, kept, size = table.order[sorted_index], work.order[sorted_index], 0
+        for start in range(0, len(every) - WIDTH + 1, WIDTH):
+            block = indices.load(every, start)
+            marked = indices.are_marked(work.marks, block)
+            indices.store(kept, size, indices.bring_forward(block, marked))
+            size += count_ones(marked)
+        for cell in every[len(every) & -WIDTH :]:
             kept[size] = cell
-            size += work.marks[cell]
-    return np.int64(size)
+            size += counts[cell] > 0
+    for word in range(len(work.marks)):
+        work.marks[word] = 0
+    return size
 
 
 @inline
-def mark_right(table: Table, work: Workspace, index: int) -> None:
-    """Mark the cells that the node's split sends right."""
-    node, subset = work.nodes[index], work.subsets[index]
-    feature, rule = node["feature"], rule_of(table, node)
-    slot = table.slot[feature]
-    if table.kind[feature] != BINNED:
-        cells, cut, present = cells_of(work, node, slot), node["cut"], node["present"]
-        for i in range(len(cells)):
-            work.marks[cells[i]] = i >= cut if i < present else rule.missing_right
-        return
-    values = table.bin_values[table.offsets[slot] :]
-    for cell in cells_of(work, node, -1):
-        work.marks[cell] = goes_right(rule, subset, values[table.codes[cell, slot]])
+def partition_own(table: Table, work: Workspace, index: int, own: int) -> int:
+    """Partition the node in one sorted index: its feature's, or the last if that is binned.
+
+    Returns how many cells go left.
+    """
+    node = work.nodes[index]
+    cells = cells_of(work, node, own)
+    if table.kind[node["feature"]] == BINNED:
+        return _partition_by_bins(table, work, index, cells)
+    left, right = integer(node["cut"]), integer(node["present"]) - node["cut"]
+    if node["missing"] == LEFT:  # missing values come last, and change places with the higher ones
+        for at in range(right):
+            work.spare[at] = cells[left + at]
+        for cell in cells[left + right :]:
+            cells[left] = cell
+            left += 1
+        for at in range(right):
+            cells[left + at] = work.spare[at]
+    return left
+
+
+@inline
+def _partition_by_bins(table: Table, work: Workspace, index: int, cells: NDArray) -> int:
+    """Mark the bins that go right: all of them, or just those of the cells if these are fewer."""
+    node, codes = work.nodes[index], work.spare[: len(cells)]
+    rule, slot = rule_of(table, node), table.slot[node["feature"]]
+    values = table.bin_values[table.offsets[slot] : table.offsets[slot + 1]]
+    for i in range(len(cells)):
+        codes[i] = table.codes[cells[i], slot]
+    for i in range(min(len(codes), len(values))):
+        code = integer(codes[i]) if len(codes) < len(values) else i
+        work.marks[code >> 5] |= goes_right(rule, work.subsets[index], values[code]) << (code & 31)
+    left = _partition(
+        Marked(work.marks, codes, EVERY_LANE), cells, work.spare
+    )  # it reads ahead of its writes
+    for word in range((len(values) + 31) >> 5):
+        work.marks[word] = 0
+    return left
+
+
+@inline
+def partition_others(work: Workspace, node: np.void, own: int, child: np.void) -> None:
+    """Partition the node in every other sorted index as in its own. Either child will do."""
+    marked, flip = cells_of(work, child, own), EVERY_LANE * (child["start"] > node["start"])
+    for cell in marked:
+        work.marks[cell >> 5] |= 1 << (cell & 31)
+    for other in range(len(work.order)):
+        if other != own:
+            cells = cells_of(work, node, other)
+            _partition(Marked(work.marks, cells, flip), cells, work.spare)
+    for cell in marked:
+        work.marks[cell >> 5] = 0
+
+
+class Marked(NamedTuple):
+    """The cells go left whose keys are marked, or the others if `flip` is EVERY_LANE."""
+
+    marks: NDArray[np.uint32]
+    keys: NDArray[np.uint32]  # the cells themselves, or their bins
+    flip: int
+
+
+@indices.partitioner
+@inline
+def _partition(split: Marked, _: NDArray, start: int) -> int:
+    return indices.are_marked(split.marks, indices.load(split.keys, start)) ^ split.flip
 
 
 class Rule(NamedTuple):
@@ -65,17 +132,3 @@ def goes_right(rule: Rule, subset: NDArray, value: float) -> bool:
     if value == np.inf:
         return rule.missing_right
     return has_bit(subset, int(value)) != 0 if rule.is_category else value > rule.threshold
-
-
-@inline
-def move_marked(work: Workspace, cells: NDArray) -> np.int64:
-    """Move the marked cells to the end, stably and without a branch. Returns how many are unmarked."""
-    left = right = np.uint64(0)
-    for cell in cells:
-        side = np.uint64(work.marks[cell])
-        cells[left] = work.spare[right] = cell
-        right += side
-        left += np.uint64(1) - side
-    for at in range(right):
-        cells[left + at] = work.spare[at]
-    return np.int64(left)

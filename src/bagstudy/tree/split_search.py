@@ -7,7 +7,7 @@ from bagstudy.compiled import inline
 from bagstudy.families.family import NORMAL
 from bagstudy.tree import cuts, histograms, ranks, splitmix, thresholds
 from bagstudy.tree.cuts import Keys, LeftSums, key_of
-from bagstudy.tree.intrinsics import integer
+from bagstudy.tree.intrinsics import integer, select
 from bagstudy.tree.levels import try_levels
 from bagstudy.tree.matrix import key
 from bagstudy.tree.table import BINNED, SORTED, Table
@@ -87,8 +87,7 @@ def _bound_gains(table: Table, params: Parameters, work: Workspace, node: np.voi
         if table.kind[feature] == SORTED:
             cells = cells_of(work, node, table.slot[feature])
             work.gain_bounds[feature] = bound = cuts.upper_bound(params, node, work.cells, cells, is_loose)
-            if bound > highest:
-                highest, leader = bound, feature
+            highest, leader = max(highest, bound), select(bound > highest, feature, leader)
     if is_loose and leader >= 0:
         cells = cells_of(work, node, table.slot[leader])
         work.gain_bounds[leader] = highest = cuts.upper_bound(params, node, work.cells, cells, not is_loose)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagstudy.compiled import inline, step
-from bagstudy.tree.intrinsics import integer
+from bagstudy.tree.intrinsics import AHEAD, UNCACHED, integer, prefetch, unlikely
 from bagstudy.tree.table import Table, exposure_of
 from bagstudy.tree.workspace import Items
 
@@ -36,7 +36,10 @@ def of_cells(table: Table, origin: float, row_counts: NDArray, cells: Items) -> 
 def add_up(cells: Items, own: NDArray, node: np.void) -> None:
     """Give the node the sums of its own cells."""
     weight, total, abs_total, count = 0.0, 0.0, 0.0, integer(0)
-    for cell in own:
+    for i, cell in enumerate(own):
+        if unlikely(i + UNCACHED < len(own)):
+            prefetch(cells.sums, own[np.uint64(i + AHEAD)])
+            prefetch(cells.counts, own[np.uint64(i + AHEAD)])
         weight += cells.sums[cell]["weight"]
         total += cells.sums[cell]["total"]
         abs_total += abs(cells.sums[cell]["total"])

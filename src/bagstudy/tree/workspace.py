@@ -92,7 +92,7 @@ class Workspace(NamedTuple):
     cells: Items
     order: NDArray[np.uint32]  # the sorted indices of the resample's cells, partitioned by node
     spare: NDArray[np.uint32]  # scratch space for a partition
-    marks: NDArray[np.uint8]  # per cell: does it go right?
+    marks: NDArray[np.uint32]  # a bit per cell or bin, which is 0 between partitions
     nodes: NDArray
     subsets: NDArray[np.uint8]  # per node: the levels that go right
     queue: NDArray[np.int64]
@@ -109,8 +109,8 @@ def workspace(table: Table, params: Parameters) -> Workspace:
     return Workspace(
         cells=Items(np.empty(cells, SUMS), np.empty(cells, np.int64)),
         order=np.zeros((indices, cells + WIDTH), np.uint32),
-        spare=np.empty(cells, np.uint32),
-        marks=np.empty(cells, np.uint8),
+        spare=np.zeros(cells + WIDTH, np.uint32),
+        marks=np.zeros(cells // 32 + 1, np.uint32),
         nodes=np.empty(nodes, NODE),
         subsets=np.empty((nodes, levels // 8 + 1 if levels else 0), np.uint8),
         queue=np.empty(nodes, np.int64),
