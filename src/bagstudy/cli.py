@@ -17,7 +17,7 @@ from platformdirs import site_config_path, user_config_path
 
 from bagstudy.errors import StudyError
 from bagstudy.home import HOME
-from bagstudy.pipeline import terminal
+from bagstudy.pipeline import job_launch, terminal
 
 PROFILES = HOME / "workflow/profiles"
 PROFILE_FILE = re.compile(r"(profile|config)(\.v\d+\+)?\.yaml")
@@ -114,6 +114,7 @@ def _init(given: argparse.Namespace) -> None:
 
 def _run(given: list[str], verbose: bool) -> NoReturn:
     gc.set_threshold(100_000)  # Snakemake's imports make many objects, and next to no cycles
+    job_launch.start_early()
     from snakemake import cli as snakemake
     from snakemake.exceptions import print_exception
 

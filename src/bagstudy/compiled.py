@@ -8,6 +8,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -25,7 +26,13 @@ from bagstudy.storage import timed
 FAMILIES = Path(__file__).with_name("families")
 # `no_cfunc_wrapper` and `no_cpython_wrapper` are undocumented. They skip entry points that nothing calls, and
 # no documented option does. Those would add to the time of compiling.
-DEFAULTS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+DEFAULTS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": False,
+    "no_cfunc_wrapper": True,
+}
+_is_only_loading = ContextVar("is_only_loading", default=False)
 
 
 def jit(function: Callable[..., Any] | None = None, *, cache: bool = True, **options: Any) -> Any:
@@ -89,7 +96,26 @@ class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Load cached machine code after starting only numba's runtime, and not its compiler."""
         rtsys.initialize(target_context)
-        return timed(self._load_overload, sig, target_context)
+        code = timed(self._load_overload, sig, target_context)
+        if code is None and _is_only_loading.get():
+            raise _NotCachedError
+        return code
+
+
+class _NotCachedError(Exception):
+    pass
+
+
+def only_load(warm: Callable[[], object]) -> bool:
+    """Call a function up to the first kernel that it would have to compile, and say whether it met none."""
+    token = _is_only_loading.set(True)
+    try:
+        warm()
+    except _NotCachedError:
+        return False
+    finally:
+        _is_only_loading.reset(token)
+    return True
 
 
 def _user_cache() -> Path:

@@ -26,7 +26,7 @@ def test_deviances_are_scikit_learns(family):
     else:
         expected = mean_tweedie_deviance(y, mu, sample_weight=weight, power=family.power)
     deviances.add_bag_losses(
-        family.loss, members, y, weight, blocks, np.array([3]), bag := np.zeros((2, 1, 1))
+        family.loss, members, y, weight, blocks, np.array([3]), bag := np.zeros((2, 1, 1)), np.empty(500)
     )
     (block,) = deviances.by_block(family.loss, y, weight, blocks, mu, 1)
     for total in (weight @ family.deviance(y, mu), block, bag[0, 0, 0]):

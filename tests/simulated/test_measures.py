@@ -183,10 +183,9 @@ def test_staged_losses_equal_scikit_learns(family, metric):
     rng = np.random.default_rng(0)
     members, weight, blocks = rng.gamma(3, size=(7, 3000)), rng.random(3000), np.repeat([0, 2], [2500, 500])
     y = rng.poisson(2, 3000) + 0.5 * (family == "gamma")
-    totals = np.zeros((2, 2, 3))
-    assert add_bag_losses(
-        FAMILIES[family].loss, members, y, weight, blocks, np.array([2, 7]), totals
-    ) == pytest.approx(members.mean(axis=0))
+    totals, bag = np.zeros((2, 2, 3)), np.ones(3000)
+    add_bag_losses(FAMILIES[family].loss, members, y, weight, blocks, np.array([2, 7]), totals, bag)
+    assert bag == pytest.approx(members.mean(axis=0))
     for block in (0, 2):
         rows = blocks == block
         loss = lambda p: metric(y[rows], p[rows], sample_weight=weight[rows]) * weight[rows].sum()  # noqa: B023, E731

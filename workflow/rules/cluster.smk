@@ -8,7 +8,7 @@ from snakemake.settings.types import DeploymentMethod
 
 from bagstudy import patches
 from bagstudy.home import HOME
-from bagstudy.pipeline import job_server, layout
+from bagstudy.pipeline import job_launch, job_server, layout
 
 patches.apply(workflow)
 
@@ -38,3 +38,5 @@ def is_writable(folder):
 if not is_writable(user_cache_path()):
     os.environ.update(XDG_CACHE_HOME=str(layout.WORK.resolve() / "cache"))
     os.environ.setdefault("NUMBA_CACHE_DIR", str(layout.WORK.resolve() / "numba"))
+
+SERVER = job_launch.take() if workflow.is_main_process else None

@@ -80,8 +80,9 @@ class Target:
                 if family.has_classes:
                     bag[chunk.rows] = self._add_vote_losses(chunk, members, ensemble.sizes, totals)
                 else:
-                    bag[chunk.rows] = deviances.add_bag_losses(
-                        family.loss, members, chunk.y, chunk.weight, chunk.blocks, ensemble.sizes, totals
+                    rows = chunk.y, chunk.weight, chunk.blocks
+                    deviances.add_bag_losses(
+                        family.loss, members, *rows, ensemble.sizes, totals, bag[chunk.rows]
                     )
             first[chunk.rows] = members[0]
             if self.has_halves:

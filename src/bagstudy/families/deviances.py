@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from bagstudy.compiled import jit
+from bagstudy.compiled import inline, kernel, step
 from bagstudy.families.family import BINOMIAL, GAMMA, NORMAL, POISSON, TWEEDIE
 
 LossCode = tuple[int, float]  # `Family.loss`
 _TILE = 1024  # rows whose running totals stay in the fastest cache
 
 
-@jit(forceinline=True)
+@inline
 def tweedie_of_ratio(power: float, ratio: float) -> float:
     """Tweedie's deviance of y = ratio at μ = 1, in a form that is precise at the nearer end of the powers."""
     if ratio <= 0:
@@ -19,19 +19,19 @@ def tweedie_of_ratio(power: float, ratio: float) -> float:
     return 2 / (power - 1) * (ratio - 1 - _box_cox(ratio, 2 - power))
 
 
-@jit(forceinline=True)
+@inline
 def _box_cox(x: float, exponent: float) -> float:
     """(x^exponent − 1) / exponent. `expm1` is slow, and needed only where the subtraction would cancel."""
     log = exponent * np.log(x)
     return (np.expm1(log) if abs(log) < 0.03 else np.exp(log) - 1) * (1 / exponent)
 
 
-@jit
+@inline
 def _poisson(y: float, mu: float) -> float:
     return 2 * (y * np.log(y / mu) - y + mu) if y > 0 else 2 * mu
 
 
-@jit
+@inline
 def _loss(loss: LossCode, y: float, mu: float) -> float:
     """The unit deviance, or for classes the 0-1 loss. With the true mean as y it is the excess error."""
     family, power = loss
@@ -50,28 +50,35 @@ def _loss(loss: LossCode, y: float, mu: float) -> float:
     return 1.0 if y != mu else 0.0
 
 
-@jit
-def _each_loss(loss: LossCode, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
-    losses = np.empty(mu.shape)
+@kernel
+def _each_loss(loss: LossCode, y: np.ndarray, mu: np.ndarray) -> None:
     for model in range(len(mu)):
         for i in range(len(y)):
-            losses[model, i] = _loss(loss, y[i], mu[model, i])
-    return losses
+            mu[model, i] = _loss(loss, y[i], mu[model, i])
 
 
 def each(loss: LossCode, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     """The loss of each prediction; the last axis of `mu` runs along `y`."""
-    predictions = np.array(mu, dtype=float, order="C").reshape(-1, len(y))
-    return _each_loss(loss, np.array(y, dtype=float), predictions).reshape(mu.shape)
+    losses = np.array(mu, dtype=float, order="C")
+    _each_loss(loss, np.array(y, dtype=float), losses.reshape(-1, len(y)))
+    return losses
 
 
-@jit
+@inline
+def _end_of_block(blocks: np.ndarray, start: int, most: int) -> int:
+    stop = start + 1
+    while stop < min(len(blocks), start + most) and blocks[stop] == blocks[start]:
+        stop += 1
+    return stop
+
+
+@kernel
 def _add_by_block(
     loss: LossCode, y: np.ndarray, weight: np.ndarray, blocks: np.ndarray, mu: np.ndarray, totals: np.ndarray
 ) -> None:
     start = 0
     while start < len(y):
-        stop = np.searchsorted(blocks, blocks[start], side="right")
+        stop = _end_of_block(blocks, start, len(y))
         for model in range(len(mu)):
             totals[model, blocks[start]] += _total_loss(
                 loss, y[start:stop], weight[start:stop], mu[model, start:stop], 1
@@ -88,7 +95,7 @@ def by_block(
     return totals.reshape(*mu.shape[:-1], count)
 
 
-@jit(fastmath={"reassoc"})
+@step(fastmath={"reassoc"})
 def _total_loss(loss: LossCode, y: np.ndarray, weight: np.ndarray, sums: np.ndarray, count: int) -> float:
     total, share = 0.0, 1.0 / count
     if loss[0] == NORMAL:  # a loop of its own, which the compiler can vectorise
@@ -100,7 +107,7 @@ def _total_loss(loss: LossCode, y: np.ndarray, weight: np.ndarray, sums: np.ndar
     return total
 
 
-@jit
+@kernel
 def add_bag_losses(
     loss: LossCode,
     members: np.ndarray,
@@ -109,17 +116,17 @@ def add_bag_losses(
     blocks: np.ndarray,
     sizes: np.ndarray,
     totals: np.ndarray,
-) -> np.ndarray:
-    """Add the losses of the first `sizes[stage]` members to `totals`, and return the mean of all members.
+    bag: np.ndarray,
+) -> None:
+    """Add the losses of the first `sizes[stage]` members to `totals`, and put the mean of all into `bag`.
 
     `totals[0, stage, block]` gets the loss of their mean, and `totals[1, stage, block]` their mean loss.
     """
-    bag = np.zeros(len(y))
+    for i in range(len(bag)):
+        bag[i] = 0.0
     start = 0
     while start < len(y):
-        stop = start + 1
-        while stop < min(len(y), start + _TILE) and blocks[stop] == blocks[start]:
-            stop += 1
+        stop = _end_of_block(blocks, start, _TILE)
         ys, weights, sums = y[start:stop], weight[start:stop], bag[start:stop]
         stage, alone = 0, 0.0
         for member in range(len(members)):
@@ -134,7 +141,6 @@ def add_bag_losses(
         start = stop
     for i in range(len(bag)):
         bag[i] /= len(members)
-    return bag
 
 
 def warm() -> None:
@@ -142,4 +148,4 @@ def warm() -> None:
     loss, one, index = (NORMAL, 0.0), np.ones(1), np.zeros(1, dtype=np.int64)
     each(loss, one, one)
     by_block(loss, one, one, index, one, 1)
-    add_bag_losses(loss, np.ones((1, 1)), one, one, index, index + 1, np.zeros((2, 1, 1)))
+    add_bag_losses(loss, np.ones((1, 1)), one, one, index, index + 1, np.zeros((2, 1, 1)), np.empty(1))

@@ -1,5 +1,7 @@
 """Fitting the compiled tree to one training set."""
 
+from functools import cached_property
+
 from bagstudy import tree
 from bagstudy.bagging import Resample
 from bagstudy.errors import StudyError
@@ -29,8 +31,12 @@ class TreeFitter(Fitter):
 
     def members(self, resample: Resample, trees: int) -> Members:
         return Trees(
-            tree.fit(self.table, self.settings, *draws.resamples(self.split, resample, trees), self.threads)
+            tree.fit_again(self._grower, *draws.resamples(self.split, resample, trees), self.threads)
         )
+
+    @cached_property
+    def _grower(self) -> tree.Grower:
+        return tree.Grower(self.table, [self.settings])
 
 
 class PruningsFitter(TreeFitter):

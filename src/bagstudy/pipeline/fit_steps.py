@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from bagstudy import storage, tree
+from bagstudy import compiled, storage, tree
 from bagstudy.evaluation.collectors import AGGREGATE, SCORE
 from bagstudy.evaluation.collectors.collector import Collected, Collector
 from bagstudy.evaluation.loop import Fits, evaluate
@@ -47,8 +47,19 @@ def _write(key: str, name: str, kind: str, records: Callable[[_Piece], Iterable[
     batch_files.write(batch.file(kind), map(records, _pieces(batch)))
 
 
+def _warm_the_rest() -> None:
+    tree.warm_the_rest()
+    deviances.warm()
+
+
+def load_kernels() -> bool:
+    """Load the machine code that is in the cache, and say whether that is all of it."""
+    return compiled.only_load(tree.warm_growing) and compiled.only_load(_warm_the_rest)
+
+
 def compile_kernels(key: str) -> None:
-    processes.side_by_side([tree.warm_fitting, tree.warm_predicting, deviances.warm])
+    if not load_kernels():
+        processes.side_by_side([tree.warm_growing, _warm_the_rest])
     storage.write_bytes(layout.WORK / f"compiled-{key}", b"")
 
 

@@ -1,4 +1,4 @@
-"""Starts the jobs of a run on one machine as copies of a process that has imported their code already.
+"""Starts the jobs of a run on one machine as copies of a process that has loaded their code already.
 
 Importing takes longer than most jobs of a small study. Each job is still a process of its own, with the
 arguments, the variables and the log that Snakemake gave it. Only on Linux is it safe to copy such a process.
@@ -11,45 +11,15 @@ import select
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 ADDRESS = "BAGSTUDY_JOB_SERVER"  # the variable by which a job finds the server
 FRESH = "BAGSTUDY_FRESH_JOBS"  # the variable by which a user has each job start from nothing
-# Libraries read these as they are imported, and a thread that they started then would not be copied.
-_THREADS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "GOTO_NUM", "NUMBA_NUM", "POLARS_MAX")
-_SERVE = "from bagstudy.pipeline import job_server, runner; job_server.serve(runner.perform)"
-
-
-@contextmanager
-def serving(modules: list[str]) -> Iterator[None]:
-    """`modules` are imported ahead of the jobs that need them, in this order."""
-    import subprocess  # no job needs it
-
-    if sys.platform != "linux" or os.environ.get(FRESH):
-        yield
-        return
-    address = f"bagstudy-{os.urandom(16).hex()}"
-    with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(f"\0{address}")  # an abstract address, which leaves no file behind
-        listener.listen(socket.SOMAXCONN)
-        server = subprocess.Popen(
-            [sys.executable, "-P", "-c", _SERVE, str(os.getpid()), str(listener.fileno()), *modules],
-            pass_fds=[listener.fileno()],
-            env=os.environ | {f"{library}_THREADS": "1" for library in _THREADS},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-    os.environ[ADDRESS] = address
-    try:
-        yield
-    finally:
-        os.environ.pop(ADDRESS, None)
-        server.terminate()
-        server.wait()
+_FITTING = "bagstudy.pipeline.fit_steps"
+_USUAL = ["bagstudy.sources.populations.designed", "scipy.stats"]  # imported until the run says what it needs
 
 
 def delegate(module: str, name: str) -> NoReturn:
@@ -67,7 +37,7 @@ def delegate(module: str, name: str) -> NoReturn:
 
 
 def serve(perform: Callable[[str, str], int]) -> NoReturn:
-    parent, descriptor, *ahead = sys.argv[1:]
+    parent, descriptor = sys.argv[1:]
     end_with(int(parent))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for Snakemake and the jobs
     gc.disable()
@@ -84,10 +54,17 @@ def serve(perform: Callable[[str, str], int]) -> NoReturn:
 
     signal.signal(signal.SIGTERM, end)
     listener = socket.socket(fileno=int(descriptor))
+    _import(_FITTING)
+    is_loaded = _load_kernels()
+    for module in _USUAL:
+        if not select.select([sys.stdin], [], [], 0)[0]:
+            _import(module)
+    ahead = marshal.load(sys.stdin.buffer)
     while True:
         if select.select([listener], [], [], 0 if ahead else 0.1)[0]:
             with listener.accept()[0] as client, suppress(OSError, EOFError):
                 if _is_our_user(client):
+                    is_loaded = is_loaded or _load_kernels()
                     jobs.add(_start(client, listener, perform))
         elif ahead:
             _import(ahead.pop(0))
@@ -134,6 +111,13 @@ def _start(client: socket.socket, listener: socket.socket, perform: Callable[[st
 def _import(module: str) -> None:
     with suppress(Exception):  # the job that needs it tries again, and reports the error
         import_module(module)
+
+
+def _load_kernels() -> bool:
+    """Whether the machine code of the trees is in this process now. A job must have compiled it first."""
+    with suppress(Exception):
+        return import_module(_FITTING).load_kernels()
+    return False
 
 
 def end_with(parent: int) -> None:

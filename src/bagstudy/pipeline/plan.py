@@ -218,7 +218,6 @@ class Plan:
             "pipeline.render_step",
         ]
         return [
-            "bagstudy.pipeline.fit_steps",
             *simulating * simulates,
             *rivals * has_rivals,
             *sorted(named),

@@ -33,6 +33,7 @@ def perform(module: str, name: str) -> int:
     from bagstudy.errors import StudyError
 
     faulthandler.enable()
+    storage.cpu_seconds = 0.0  # the server may have loaded machine code
     gc.set_threshold(100_000)  # imports and steps make many small objects, and next to no cycles
     try:
         step = getattr(import_module(module), name)

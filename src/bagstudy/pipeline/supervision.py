@@ -9,13 +9,16 @@ from typing import Any
 
 from bagstudy import patches, slurm
 from bagstudy.errors import StudyError
-from bagstudy.pipeline import job_server, layout, lock, ownership, progress, terminal
+from bagstudy.pipeline import layout, lock, ownership, progress, terminal
+from bagstudy.pipeline.job_launch import JobServer
 from bagstudy.pipeline.plan import Plan
 from bagstudy.pipeline.screen import Screen
 
 
 @contextmanager
-def supervised(workflow: Any, plan: Plan, is_local: bool) -> Iterator[None]:
+def supervised(workflow: Any, plan: Plan, server: JobServer, is_local: bool) -> Iterator[None]:
+    if not is_local:
+        server.stop()
     screen = Screen(lambda: (progress.expected(plan, workflow.dag.needrun_jobs()), patches.slots(workflow)))
     if is_brief := bool(os.environ.pop(terminal.BRIEF, None)):
         patches.replace_screen_log(screen)
@@ -30,7 +33,7 @@ def supervised(workflow: Any, plan: Plan, is_local: bool) -> Iterator[None]:
                 lock.wait_for_jobs(plan.root)
             if is_local:
                 ahead = [] if plan.report_is_current() else plan.modules_ahead()
-                stack.enter_context(job_server.serving(ahead))
+                stack.enter_context(server.serving(ahead))
             yield
     except StudyError as error:
         sys.exit(f"Error: {error}")

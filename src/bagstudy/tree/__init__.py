@@ -7,7 +7,15 @@ runs the forest on `points`. `fit_prunings` and `predict_prunings` do so for man
 import numpy as np
 
 from bagstudy.tree import sweep
-from bagstudy.tree.fitting import fit, fit_counts, fit_prunings, fit_prunings_counts, fit_with_gains
+from bagstudy.tree.batches import Grower
+from bagstudy.tree.fitting import (
+    fit,
+    fit_again,
+    fit_counts,
+    fit_prunings,
+    fit_prunings_counts,
+    fit_with_gains,
+)
 from bagstudy.tree.forest import Forest, Node, nodes
 from bagstudy.tree.matrix import read_only
 from bagstudy.tree.prediction import Points, points, predict_each, predict_mean
@@ -18,6 +26,7 @@ from bagstudy.tree_settings import Settings
 
 __all__ = [
     "Forest",
+    "Grower",
     "Node",
     "Points",
     "Prunings",
@@ -26,6 +35,7 @@ __all__ = [
     "Table",
     "draw",
     "fit",
+    "fit_again",
     "fit_counts",
     "fit_prunings",
     "fit_prunings_counts",
@@ -37,25 +47,31 @@ __all__ = [
     "predict_prunings",
     "prepare",
     "warm",
-    "warm_fitting",
-    "warm_predicting",
+    "warm_growing",
+    "warm_the_rest",
 ]
 
 
 def warm() -> None:
     """Compile all that this package can run, so that later processes find it in the cache."""
-    warm_fitting()
-    warm_predicting()
+    warm_growing()
+    warm_the_rest()
 
 
-def warm_fitting() -> None:
+def warm_growing() -> int:
+    return _grower().grow_at
+
+
+def _grower() -> Grower:
     x = np.arange(20.0).reshape(-1, 1)
-    fit(prepare(x, x[:, 0]), Settings(), Resampling(20, replace=True), [0])
+    return Grower(prepare(x, x[:, 0]), [Settings()])
 
 
-def warm_predicting() -> None:
-    """It needs no fit, so that it can compile beside `warm_fitting`. It also takes the drawing of copies."""
-    draw(Resampling(20, replace=True, copies=[1] * 20), 0)
+def warm_the_rest() -> None:
+    """It grows no tree, so that it can compile beside `warm_growing`."""
+    grower, plan = _grower(), Resampling(20, replace=True, copies=[1] * 20)
+    grower.batch(0, plan, np.empty(0, np.uint64), grower.work)
+    draw(plan, 0)
     zero, subsets = np.zeros(1, np.uint32), np.empty((0, 0), np.uint8)
     leaf = Forest(np.arange(2), zero, zero, np.zeros(1), subsets, np.zeros(1, np.int64))
     predict_prunings(

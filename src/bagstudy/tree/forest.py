@@ -84,6 +84,8 @@ def _node(forest: Forest, at: int) -> Node:
 
 def join(parts: list[Forest]) -> Forest:
     """One forest with the trees of all the parts, in arrays of its own."""
+    if len(parts) == 1:
+        return Forest._make(array.copy() for array in parts[0])
     starts, numbers, subsets = [np.zeros(1, np.int64)], [], 0
     for part in parts:
         starts.append(part.starts[1:] + starts[-1][-1])

@@ -11,7 +11,7 @@ from bagstudy.tree.table import BINNED, Table
 from bagstudy.tree.workspace import LARGER, LEFT, RIGHT, Parameters, Workspace, cells_of
 
 
-@inline
+@step
 def grow(table: Table, params: Parameters, work: Workspace, row_counts: NDArray, stream: np.uint64) -> int:
     """Grow a tree in `work.nodes`, and return its number of nodes."""
     _start_root(table, params, work, row_counts)

@@ -43,11 +43,12 @@ def _run(forest: Forest, x: Matrix, first: int, last: int, lists: Lists, out: ND
         size = min(len(lists.points), last - start)
         for tree in range(len(forest.starts) - 1):
             target = out[min(tree, len(out) - 1)]
+            own = target[start:]
             for i in range(size):
                 lists.points[i] = start + i
             if tree < len(out):
                 for i in range(size):
-                    target[start + i] = 0.0
+                    own[i] = 0.0
             _route(forest, forest.starts[tree], x, size, lists, target)
 
 
