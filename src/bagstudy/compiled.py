@@ -61,18 +61,35 @@ class _StepLibrary(JITCodeLibrary):
         self._finalized = True
 
 
-class _StepCompiler(Compiler):
-    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
-        library = _StepLibrary(target.codegen(), "step")
-        library.enable_object_caching()  # as numba does for its own
-        super().__init__(typing, target, library, *others)
+class _KernelLibrary(JITCodeLibrary):
+    """The same holder, optimised without unrolling loops, for which numba has no option.
+
+    Most of our loops are short, so unrolled code is no quicker, and takes twice as long to make. Write x * x
+    in compiled code, since x ** 2 stays a loop.
+    """
+
+    def _optimize_final_module(self) -> None:
+        tuning = binding.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_unrolling = False
+        builder = binding.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+def _compiler(holder: type[JITCodeLibrary]) -> type[Compiler]:
+    class WithHolder(Compiler):
+        def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+            library = holder(target.codegen(), holder.__name__)
+            library.enable_object_caching()  # as numba does for its own
+            super().__init__(typing, target, library, *others)
+
+    return WithHolder
 
 
 # A kernel works in arrays that its caller owns, and cannot allocate. The private option `_nrt` is the only
 # switch for numba's reference counting, which would cost more than the work on a small node.
-kernel = partial(jit, _nrt=False)
+kernel = partial(jit, _nrt=False, pipeline_class=_compiler(_KernelLibrary))
 # A step is a kernel that only compiled code calls. It is cached as part of its callers.
-step = partial(kernel, cache=False, no_cpython_wrapper=True, pipeline_class=_StepCompiler)
+step = partial(kernel, cache=False, no_cpython_wrapper=True, pipeline_class=_compiler(_StepLibrary))
 # A step that is small or hot enough to be copied into its callers.
 inline = partial(step, forceinline=True)
 

@@ -36,7 +36,7 @@ def _loss(loss: LossCode, y: float, mu: float) -> float:
     """The unit deviance, or for classes the 0-1 loss. With the true mean as y it is the excess error."""
     family, power = loss
     if family == NORMAL:
-        return (y - mu) ** 2
+        return (y - mu) * (y - mu)
     if family == POISSON:
         return _poisson(y, mu)
     if family == GAMMA:

@@ -86,7 +86,8 @@ def gain(loss: Loss, weight: float, total: float, parent: Parent) -> float:
     if weight >= parent.weight:
         return -math.inf
     if loss.family == NORMAL:
-        return (total - weight * parent.mean) ** 2 * parent.weight / (weight * (parent.weight - weight))
+        excess = total - weight * parent.mean
+        return excess * excess * parent.weight / (weight * (parent.weight - weight))
     other = parent.total - total
     if loss.family == TWEEDIE:  # r^(2 - p) would magnify what subtraction leaves of a total of 0
         least = RESIDUE * parent.total

@@ -34,9 +34,11 @@ def matrix(x: ArrayLike) -> Matrix:
 
 def read_only(array: Any) -> NDArray:
     """A contiguous, read-only view. numba would compile once more for each other kind of array."""
-    view = np.ascontiguousarray(array).view()
-    view.setflags(write=False)
-    return view
+    array = np.ascontiguousarray(array)
+    if array.flags.writeable:
+        array = array.view()
+        array.setflags(write=False)
+    return array
 
 
 @inline

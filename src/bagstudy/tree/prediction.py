@@ -44,29 +44,32 @@ def _run(forest: Forest, x: Matrix, out: NDArray, first: int, last: int) -> None
     """Fill out[:, first:last]: a row per tree, or the sum over trees if it has one row."""
     if x.columns != len(forest.levels):
         raise ValueError(f"the trees have {len(forest.levels)} features, but x has {x.columns}")
-    forest, nodes = Forest._make(map(read_only, forest)), int((forest.starts[1:] - forest.starts[:-1]).max())
-    if nodes <= sweep.GROUP_NODES and _suits_sweep(forest, last - first, routing.is_cached(nodes, x)):
+    forest = Forest._make(map(read_only, forest))
+    nodes, depth = _measure(forest.starts, forest.child)
+    if nodes <= sweep.GROUP_NODES and _suits_sweep(forest, depth, last - first, routing.is_cached(nodes, x)):
         sweep.run(forest, nodes, x, first, last, out)
     else:
         routing.run(forest, nodes, x, first, last, out)
 
 
-def _suits_sweep(forest: Forest, points: int, is_cached: bool) -> bool:
+def _suits_sweep(forest: Forest, depth: float, points: int, is_cached: bool) -> bool:
     """Compare rough timings of both methods, in nanoseconds. They give the same bytes."""
     splits, groups = (len(forest.child) - forest.trees) // 2, len(forest.child) // sweep.GROUP_NODES + 1
     grading = groups * (40_000 + 2 * points * min(len(forest.levels), splits))
     per_block = 200 * forest.trees + 3 * splits + 4 * forest.subsets.size
-    routed = points * forest.trees * (0.3 + 0.6 * _mean_depth(forest.child[: forest.starts[1]]))
+    routed = points * forest.trees * (0.3 + 0.6 * depth)
     return grading + 25 * splits + math.ceil(points / POINTS) * per_block < routed * (1 if is_cached else 2)
 
 
 @kernel
-def _mean_depth(child: NDArray) -> float:
-    """Of the leaves of one tree, whose nodes are stored level by level."""
-    depth = total = splits = level_end = 0
-    for node in range(len(child)):
+def _measure(starts: NDArray, child: NDArray) -> tuple[int, float]:
+    """The largest tree's size, and the mean depth of the first one's leaves. Nodes come level by level."""
+    largest = depth = total = splits = level_end = 0
+    for tree in range(len(starts) - 1):
+        largest = max(largest, starts[tree + 1] - starts[tree])
+    for node in range(min(starts[1], sweep.GROUP_NODES)):
         if node > level_end:
             depth, level_end = depth + 1, 2 * splits
         splits += child[node] > 0
         total += depth * (child[node] == 0)
-    return total / (splits + 1)
+    return largest, total / (splits + 1)

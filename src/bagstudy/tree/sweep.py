@@ -56,7 +56,7 @@ def run(forest: Forest, nodes: int, x: Matrix, first: int, last: int, out: NDArr
     groups = -(-forest.trees // (GROUP_NODES // nodes))
     for a, b in pairwise(forest.trees * group // groups for group in range(groups + 1)):
         start, stop = forest.starts[a], forest.starts[b]
-        splits = np.flatnonzero(forest.child[start:stop]) + start
+        splits = np.flatnonzero(forest.child[start:stop] != 0) + start
         counts = np.bincount(forest.test[splits] >> FLAG_BITS, minlength=x.columns)
         places, slots = np.empty((stop - start, 2), np.uint32), np.empty(len(splits) + b - a, SLOT)
         trees = TreeGroup(a, b, splits[forest.number[splits].argsort()], places, slots)
