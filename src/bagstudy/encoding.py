@@ -86,7 +86,7 @@ class Encoding(NamedTuple):
         given = nw.from_native(frame, eager_only=True)
         x = np.empty(given.shape, order="F")
         columns = list(zip(self.columns, x.T, given.iter_columns(), strict=True))
-        each(lambda parts: Column.fill(*parts), columns, len(given), threads)
+        each(lambda parts: Column.fill(*parts), columns, len(given) // 4, threads)  # a row is quickly done
         return x
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bagstudy import tree
-from bagstudy.tree import batches
+from bagstudy.tree import fit_loop
 
 ROWS = 600
 LEVELS = (0, 4, 0, 70)
@@ -88,7 +88,7 @@ def test_each_tree_is_grown_on_the_draw_of_its_seed(plan):
 def test_threads_and_batches_change_no_byte(threads, batch, monkeypatch):
     arguments = make_table(), tree.Settings(), tree.Resampling(ROWS, True), SEEDS
     plain = tree.fit(*arguments)
-    monkeypatch.setattr(batches, "BATCH_NODES", batch)
+    monkeypatch.setattr(fit_loop, "BATCH_NODES", batch)
     assert [array.tobytes() for array in tree.fit(*arguments, threads)] == [
         array.tobytes() for array in plain
     ]

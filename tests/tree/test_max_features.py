@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn.ensemble import RandomForestRegressor
 
 from bagstudy import BaggedTreesRegressor, TreeRegressor, tree
-from bagstudy.tree import Settings, batches, nodes
+from bagstudy.tree import Settings, fit_loop, nodes
 
 
 @pytest.mark.parametrize(("max_features", "leaf"), [(1, 1), (0.4, 1), (2, 8)])
@@ -57,7 +57,7 @@ def test_sorting_on_demand_grows_the_same_trees(monkeypatch, family, limits, col
     table = tree.prepare(x[:, columns], y, levels=[0, 0, 0, 0, 30, 0][columns])
     forests = []
     for share in (0, 1):
-        monkeypatch.setattr(batches, "ON_DEMAND", share)
+        monkeypatch.setattr(fit_loop, "ON_DEMAND", share)
         settings = Settings(family, max_features=2, **limits)
         forests.append(tree.fit(table, settings, tree.Resampling(6000, True), range(3)))
     for own, other in zip(*forests, strict=True):

@@ -8,7 +8,7 @@ import pytest
 
 from bagstudy import tree
 from bagstudy.families import DISTRIBUTIONS
-from bagstudy.tree import batches
+from bagstudy.tree import fit_loop
 
 ROWS, SEEDS = 700, [3, 1, 2**64 - 1, 7, 0]
 MIXED = (0, 5, 0, 0, 40)
@@ -119,7 +119,7 @@ def test_threads_and_batches_change_no_byte(monkeypatch):
     grid = [tree.Settings("poisson", min_samples_split=rows) for rows in (2, 9, 50)]
     expected = tree.fit_prunings(table, grid, plan, SEEDS)
     np.testing.assert_equal(tree.fit_prunings(table, grid, plan, SEEDS, threads=3), expected)
-    monkeypatch.setattr(batches, "BATCH_NODES", 1)
+    monkeypatch.setattr(fit_loop, "BATCH_NODES", 1)
     np.testing.assert_equal(tree.fit_prunings(table, grid, plan, SEEDS), expected)
 
 

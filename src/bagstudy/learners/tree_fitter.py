@@ -30,13 +30,11 @@ class TreeFitter(Fitter):
         return Trees(tree.fit_counts(self.table, self.settings, self.split.train.copies, seed))
 
     def members(self, resample: Resample, trees: int) -> Members:
-        return Trees(
-            tree.fit_again(self._grower, *draws.resamples(self.split, resample, trees), self.threads)
-        )
+        return Trees(tree.fit_again(self._loop, *draws.resamples(self.split, resample, trees), self.threads))
 
     @cached_property
-    def _grower(self) -> tree.Grower:
-        return tree.Grower(self.table, [self.settings])
+    def _loop(self) -> tree.FitLoop:
+        return tree.FitLoop(self.table, [self.settings])
 
 
 class PruningsFitter(TreeFitter):

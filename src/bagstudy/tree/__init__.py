@@ -7,7 +7,7 @@ runs the forest on `points`. `fit_prunings` and `predict_prunings` do so for man
 import numpy as np
 
 from bagstudy.tree import sweep
-from bagstudy.tree.batches import Grower
+from bagstudy.tree.fit_loop import FitLoop
 from bagstudy.tree.fitting import (
     fit,
     fit_again,
@@ -25,8 +25,8 @@ from bagstudy.tree.table import Table, prepare
 from bagstudy.tree_settings import Settings
 
 __all__ = [
+    "FitLoop",
     "Forest",
-    "Grower",
     "Node",
     "Points",
     "Prunings",
@@ -59,18 +59,18 @@ def warm() -> None:
 
 
 def warm_growing() -> int:
-    return _grower().grow_at
+    return _loop().grow_at
 
 
-def _grower() -> Grower:
+def _loop() -> FitLoop:
     x = np.arange(20.0).reshape(-1, 1)
-    return Grower(prepare(x, x[:, 0]), [Settings()])
+    return FitLoop(prepare(x, x[:, 0]), [Settings()])
 
 
 def warm_the_rest() -> None:
     """It grows no tree, so that it can compile beside `warm_growing`."""
-    grower, plan = _grower(), Resampling(20, replace=True, copies=[1] * 20)
-    grower.batch(0, plan, np.empty(0, np.uint64), grower.work)
+    loop, plan = _loop(), Resampling(20, replace=True, copies=[1] * 20)
+    loop.batch(0, plan, np.empty(0, np.uint64), loop.work)
     draw(plan, 0)
     zero, subsets = np.zeros(1, np.uint32), np.empty((0, 0), np.uint8)
     leaf = Forest(np.arange(2), zero, zero, np.zeros(1), subsets, np.zeros(1, np.int64))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bagstudy.tree.batches import Grower
+from bagstudy.tree.fit_loop import FitLoop
 from bagstudy.tree.forest import Forest, join
 from bagstudy.tree.resampling import Resampling
 from bagstudy.tree.subtrees import Prunings, join_prunings
@@ -16,19 +16,19 @@ from bagstudy.tree_settings import Settings, whole_numbers
 
 def fit(table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, threads: int = 1) -> Forest:
     """One tree per seed, grown on `draw(plan, seed)`. The number of threads changes no byte."""
-    return fit_again(Grower(table, [settings]), plan, seeds, threads)
+    return fit_again(FitLoop(table, [settings]), plan, seeds, threads)
 
 
-def fit_again(grower: Grower, plan: Resampling, seeds: ArrayLike, threads: int = 1) -> Forest:
+def fit_again(loop: FitLoop, plan: Resampling, seeds: ArrayLike, threads: int = 1) -> Forest:
     """As `fit`, for one of many bags with the same table and settings."""
-    return join([batch.forest for batch in grower.batches(plan, seeds, threads)])
+    return join([batch.forest for batch in loop.batches(plan, seeds, threads)])
 
 
 def fit_with_gains(
     table: Table, settings: Settings, plan: Resampling, seeds: ArrayLike, threads: int = 1
 ) -> tuple[Forest, NDArray[np.float64]]:
     """The forest of `fit`, and the drop in deviance from each feature's splits: [tree, feature]."""
-    batches = Grower(table, [settings]).batches(plan, seeds, threads)
+    batches = FitLoop(table, [settings]).batches(plan, seeds, threads)
     return join([batch.forest for batch in batches]), np.concatenate([batch.gains for batch in batches])
 
 
@@ -47,7 +47,7 @@ def fit_prunings(
     They may differ in `min_samples_split`, `cp` and `max_depth`. Pruning k is the forest that `fit` gives for
     settings[k], except that a tie between features can fall another way.
     """
-    batches = Grower(table, [_loosest(settings), *settings]).batches(plan, seeds, threads)
+    batches = FitLoop(table, [_loosest(settings), *settings]).batches(plan, seeds, threads)
     return join_prunings(batches, settings[0].response_family.is_probability)
 
 

@@ -25,7 +25,7 @@ BATCH_NODES = 2**20  # roughly the most nodes that one call into compiled code s
 ON_DEMAND = 0.3  # below this share of the features, it is quicker to sort those that a node draws
 
 
-class Grower:
+class FitLoop:
     """Grows trees under settings[0], and prunes them to each of the settings.
 
     It keeps its workspace from bag to bag, so only one thread may call it at a time.
