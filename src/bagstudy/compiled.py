@@ -1,7 +1,7 @@
 """Compile functions with numba, and keep the machine code where it cannot go stale.
 
-numba's private parts are used here, and for one address in `tree/intrinsics.py`. Each use states its reason,
-and has a test in `tests/tree/test_compiled.py` that fails if numba changes it.
+numba's private parts are used here, in `tree/calls.py`, and for one address in `tree/intrinsics.py`. Each use
+states its reason, and has a test in `tests/tree/test_compiled.py` that fails if numba changes it.
 """
 
 import hashlib
@@ -25,7 +25,8 @@ from bagstudy.storage import timed
 
 FAMILIES = Path(__file__).with_name("families")
 # `no_cfunc_wrapper` and `no_cpython_wrapper` are undocumented. They skip entry points that nothing calls, and
-# no documented option does. Those would add to the time of compiling.
+# no documented option does. Those would add to the time of compiling. Left unset, `fastmath` would be that of
+# whichever caller is compiled first.
 DEFAULTS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",

@@ -13,6 +13,7 @@ from numba.core.errors import NumbaError
 import bagstudy
 from bagstudy import tree
 from bagstudy.compiled import jit, kernel, step
+from bagstudy.tree.calls import address_of, call_at
 from bagstudy.tree.intrinsics import add_four
 
 FIT = """
@@ -135,3 +136,37 @@ def test_an_intrinsic_reaches_an_arrays_memory():
     array = np.ones((3, 4))
     kernel(lambda rows: add_four(rows, 1, (1.0, 2.0, 3.0, 4.0)), cache=False)(array[1:])
     assert array.tolist() == [[1] * 4, [1] * 4, [2, 3, 4, 5]]
+
+
+def test_a_step_is_called_by_its_address_and_its_error_comes_back():
+    inner = step(lambda numbers, at: numbers[at], boundscheck=True)
+    locate = kernel(lambda numbers, at: address_of(inner, (numbers, at)), cache=False)
+    call = kernel(lambda address, numbers, at: 1 + call_at(address, (numbers, at)), cache=False)
+    numbers = np.array([10, 20])
+    assert call(locate(numbers, 0), numbers, 1) == 21
+    with pytest.raises(IndexError):
+        call(locate(numbers, 0), numbers, 2)
+
+
+def test_a_kernel_unrolls_no_loop():
+    def add_up(numbers, places):
+        total = 0.0
+        for place in places:
+            total += numbers[place]
+        return total
+
+    compiled = kernel(add_up, cache=False, no_cpython_wrapper=True)
+    compiled.compile("float64(float64[::1], uint32[::1])")
+    (code,) = compiled.inspect_llvm().values()
+    assert code.count("fadd") == 1
+
+
+def test_only_loading_compiles_nothing(tmp_path):
+    (tmp_path / "one.py").write_text("from bagstudy.compiled import jit\n@jit\ndef one(): return 1")
+    code = (
+        "import one, bagstudy.compiled as c; print(c.only_load(one.one), len(one.one.signatures), one.one())"
+    )
+    assert [run(code, tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "cache")) for _ in range(2)] == [
+        ["False", "0", "1"],
+        ["True", "1", "1"],
+    ]

@@ -15,6 +15,7 @@ from sklearn.inspection import partial_dependence, permutation_importance
 from sklearn.pipeline import make_pipeline
 
 from bagstudy import BaggedTreesRegressor, TreeRegressor
+from bagstudy.encoding import Column, Encoding
 
 each_estimator = pytest.mark.parametrize("estimator", [TreeRegressor, BaggedTreesRegressor])
 without_name_warnings = pytest.mark.filterwarnings("ignore:X (does not have valid|has) feature names")
@@ -201,3 +202,19 @@ def test_partial_dependence_finds_the_true_effects(book, make):
     assert zone.average[0] - zone.average[0, 0] == pytest.approx([0, 2, 0])
     age = partial_dependence(model, x, [0], grid_resolution=2)
     assert np.diff(age.average[0]) == pytest.approx([4])
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize("kind", ["text", "categorical", "enum", "pandas text", "pandas categorical"])
+def test_a_level_gets_its_own_code_however_the_frame_numbers_it(kind, gaps):
+    others = pl.Series([f"other {i}" for i in range(500)], dtype=pl.Categorical)  # they share polars' numbers
+    cells = ["new", "c", None if gaps else "a", "a", "c"]
+    frame = {
+        "text": lambda: pl.DataFrame({"x": cells}),
+        "categorical": lambda: others.extend(pl.Series(cells, dtype=pl.Categorical)).tail(5).to_frame("x"),
+        "enum": lambda: pl.DataFrame({"x": pl.Series(cells, dtype=pl.Enum(["unused", "c", "new", "a"]))}),
+        "pandas text": lambda: pd.DataFrame({"x": pd.Series(cells, dtype="string")}),
+        "pandas categorical": lambda: pd.DataFrame({"x": pd.Categorical(cells, ["unused", "c", "new", "a"])}),
+    }[kind]()
+    codes = Encoding([Column("x", ["a", "b", "c"])]).encode(frame)
+    np.testing.assert_array_equal(codes[:, 0], [3, 2, np.nan if gaps else 0, 0, 2])

@@ -181,3 +181,11 @@ def test_a_mistake_is_one_message_before_any_job(folder, arguments, words):
     assert words in output.splitlines()[-1]
     assert "Traceback" not in output
     assert not layout.RESULTS.exists()
+
+
+@pytest.mark.parametrize("arguments", [["line.yaml", "--dry-run"], ["absent.yaml"]])
+def test_a_run_that_starts_no_job_leaves_no_process(folder, arguments):
+    write_study("line", LINE)
+    subprocess.run([*BAGSTUDY, "run", *arguments, "--cores", "1"], capture_output=True, check=False)
+    here = [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == os.getcwd()]
+    assert [each.pid for each in here] == [os.getpid()]

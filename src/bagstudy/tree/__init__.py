@@ -6,7 +6,7 @@ runs the forest on `points`. `fit_prunings` and `predict_prunings` do so for man
 
 import numpy as np
 
-from bagstudy.tree import sweep
+from bagstudy.tree import prediction
 from bagstudy.tree.fit_loop import FitLoop
 from bagstudy.tree.fitting import (
     fit,
@@ -22,6 +22,7 @@ from bagstudy.tree.prediction import Points, points, predict_each, predict_mean
 from bagstudy.tree.resampling import Resampling, draw
 from bagstudy.tree.subtrees import Prunings, predict_prunings
 from bagstudy.tree.table import Table, prepare
+from bagstudy.tree.tree_size import TreeSize
 from bagstudy.tree_settings import Settings
 
 __all__ = [
@@ -77,4 +78,5 @@ def warm_the_rest() -> None:
     predict_prunings(
         Prunings(leaf, leaf.number, np.packbits([1]), np.ones((1, 1)), False), points([[0]]), [1]
     )
-    sweep.run(Forest._make(map(read_only, leaf)), 1, points([[0]]), 0, 1, np.empty((1, 1)))
+    for method in prediction.METHODS:
+        method.run(Forest._make(map(read_only, leaf)), TreeSize(1, 0), points([[0]]), 0, 1, np.empty((1, 1)))

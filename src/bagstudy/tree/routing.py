@@ -1,5 +1,6 @@
 """Run trees on lists of points: each node partitions its list between its children."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from bagstudy.tree import indices, lanes
 from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest
 from bagstudy.tree.intrinsics import integer, prefetch, select
 from bagstudy.tree.matrix import Matrix
+from bagstudy.tree.tree_size import TreeSize
 
 BLOCKS = (2**14, 2**17)  # the larger the trees, the more points it takes to fill their nodes
 CACHED_VALUES = 2**20  # a larger block does not stay in the cache
@@ -25,16 +27,18 @@ def _block(nodes: int, x: Matrix) -> int:
     return min(max(BLOCKS[0], 16 * nodes), BLOCKS[1], x.rows + 1)
 
 
-def is_cached(nodes: int, x: Matrix) -> bool:
-    return _block(nodes, x) * x.columns <= CACHED_VALUES
+def nanoseconds(forest: Forest, size: TreeSize, x: Matrix, points: int) -> float:
+    is_cached, steps = _block(size.nodes, x) * x.columns <= CACHED_VALUES, points * forest.trees * size.depth
+    visits = min(len(forest.child), steps) * math.ceil(points / _block(size.nodes, x))
+    return 10 * visits + (0.5 * points * forest.trees + 0.6 * steps) * (1 if is_cached else 2)
 
 
-def run(forest: Forest, nodes: int, x: Matrix, first: int, last: int, out: NDArray) -> None:
-    """Fill out[:, first:last]. `nodes` is the largest tree's size."""
-    size = _block(nodes, x)
-    points, spare = np.zeros((2, size + lanes.WIDTH), np.uint32)
-    queue = np.empty((2 ** min(size, nodes).bit_length(), 3), np.uint32)
-    _run(forest, x, first, last, Lists(points[:size], spare, queue), out)
+def run(forest: Forest, size: TreeSize, x: Matrix, first: int, last: int, out: NDArray) -> None:
+    """Fill out[:, first:last]."""
+    block = _block(size.nodes, x)
+    points, spare = np.zeros((2, block + lanes.WIDTH), np.uint32)
+    queue = np.empty((2 ** min(block, size.nodes).bit_length(), 3), np.uint32)
+    _run(forest, x, first, last, Lists(points[:block], spare, queue), out)
 
 
 @kernel

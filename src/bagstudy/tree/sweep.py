@@ -5,6 +5,7 @@ in its slot 0. Split k takes those that go right out of its node's slot, and put
 each slot is a leaf, and the binary digits of each point's slot are read off the sets.
 """
 
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from bagstudy.tree.forest import CATEGORY, FLAG_BITS, MISSING_RIGHT, Forest, has
 from bagstudy.tree.intrinsics import aligned_zeros, integer
 from bagstudy.tree.matrix import Matrix
 from bagstudy.tree.point_sets import POINTS, PointSet, load, store
+from bagstudy.tree.tree_size import TreeSize
 
 GROUP_NODES = 2**15  # trees are taken in groups of about this size, whose sets stay in the cache
 DIGITS = 16  # of a slot's number
@@ -49,11 +51,20 @@ class Block(NamedTuple):
     at: NDArray[np.uint16]  # per point: its slot
 
 
-def run(forest: Forest, nodes: int, x: Matrix, first: int, last: int, out: NDArray) -> None:
-    """Fill out[:, first:last]. `nodes` is the largest tree's size, which must not exceed `GROUP_NODES`."""
-    held = point_sets.empty_sets(nodes // 2 + 2)  # one per leaf, and one to pair with an odd last leaf
+def nanoseconds(forest: Forest, size: TreeSize, x: Matrix, points: int) -> float:
+    if size.nodes > GROUP_NODES:
+        return math.inf
+    splits, groups = (len(forest.child) - forest.trees) // 2, len(forest.child) // GROUP_NODES + 1
+    graded = groups * (30_000 + 2 * points * min(x.columns, splits))
+    per_block = 200 * forest.trees + 3 * splits + 4 * forest.subsets.size
+    return graded + 40 * splits + math.ceil(points / POINTS) * per_block
+
+
+def run(forest: Forest, size: TreeSize, x: Matrix, first: int, last: int, out: NDArray) -> None:
+    """Fill out[:, first:last]. No tree may have more than `GROUP_NODES`."""
+    held = point_sets.empty_sets(size.nodes // 2 + 2)  # one per leaf, and one to pair with an odd last leaf
     block = Block(held, point_sets.empty_sets(DIGITS), aligned_zeros((POINTS,), np.uint16))
-    groups = -(-forest.trees // (GROUP_NODES // nodes))
+    groups = -(-forest.trees // (GROUP_NODES // size.nodes))
     for a, b in pairwise(forest.trees * group // groups for group in range(groups + 1)):
         start, stop = forest.starts[a], forest.starts[b]
         splits = np.flatnonzero(forest.child[start:stop] != 0) + start
