@@ -52,7 +52,10 @@ def main() -> None:
     )
     arguments, others = parser.parse_known_args()
     if arguments.command == "run":
-        _run(others, arguments.verbose)
+        try:
+            _run(others, arguments.verbose)
+        except KeyboardInterrupt:
+            sys.exit(terminal.STOPPED)
     if arguments.command == "init" and not any(word.startswith("-") for word in others):
         arguments.names += others  # those that stand after an option
     elif others:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -15,7 +16,7 @@ from running import BAGSTUDY, LINE, bagstudy, estimates_path, run_steps, tables_
 
 from bagstudy import storage
 from bagstudy.errors import StudyError
-from bagstudy.pipeline import job_server, layout, lock, ownership
+from bagstudy.pipeline import job_server, layout, lock, ownership, terminal
 
 pytestmark = pytest.mark.slow
 
@@ -189,3 +190,18 @@ def test_a_run_that_starts_no_job_leaves_no_process(folder, arguments):
     subprocess.run([*BAGSTUDY, "run", *arguments, "--cores", "1"], capture_output=True, check=False)
     here = [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == os.getcwd()]
     assert [each.pid for each in here] == [os.getpid()]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the job server marks the moment")
+def test_ctrl_c_before_the_first_job_is_no_crash(folder):
+    write_study("line", LINE)
+    command = [*BAGSTUDY, "run", "line.yaml", "--cores", "1"]
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heeding
+    ) as run:
+        while not psutil.Process(run.pid).children():
+            time.sleep(0.005)
+        os.killpg(run.pid, signal.SIGINT)
+        said = run.communicate()[1]
+    assert (run.returncode, said.strip()) == (1, terminal.STOPPED)

@@ -20,7 +20,10 @@ def run(module: str, name: str) -> None:
     """Call a step. The command line holds the run's folder, and then the step's arguments."""
     lock.note_job(Path(sys.argv[1]))
     if job_server.ADDRESS in os.environ:
-        job_server.delegate(module, name)
+        try:
+            job_server.delegate(module, name)
+        except KeyboardInterrupt:
+            sys.exit(1)  # the job got it too, and says so
     os._exit(perform(module, name))  # taking the interpreter apart costs a tenth of a short job
 
 
@@ -44,6 +47,8 @@ def perform(module: str, name: str) -> int:
         return _end(1, f"Error: {error}")
     except MemoryError:
         return _end(1, "Error: this job ran out of memory. Give it more, or make the study's sizes smaller.")
+    except KeyboardInterrupt:
+        return _end(1, "This job was interrupted.")
     except BaseException:
         return _end(1, traceback.format_exc())
     own, helpers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))

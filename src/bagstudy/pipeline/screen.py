@@ -92,9 +92,7 @@ class Screen(logging.Handler):
     def failure(self) -> list[str]:
         """The lines that say why the run failed. Many jobs may have failed for one cause."""
         if self.interrupted:
-            return [
-                "The run was stopped. Its finished work is kept, and the same command goes on from there."
-            ]
+            return [terminal.STOPPED]
         causes: dict[str, list[str]] = {}
         for job, (log, *_) in ((job, logs) for job, logs in self.failed.items() if logs):
             if cause := _cause(Path(log)):

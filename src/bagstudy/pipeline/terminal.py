@@ -5,6 +5,7 @@ import sys
 import textwrap
 
 BRIEF = "BAGSTUDY_BRIEF"  # `bagstudy run` sets this variable to have that line in place of Snakemake's log
+STOPPED = "The run was stopped. Its finished work is kept, and the same command goes on from there."
 
 
 def bar(share: float, width: int) -> str:

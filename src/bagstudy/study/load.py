@@ -32,7 +32,10 @@ def load_study(path: Path) -> Study:
                 ". ( ) + - _, and start with a letter or digit."
             )
         if not path.is_file():
-            raise StudyError("there is no such study file. `bagstudy init` writes one to start from.")
+            folder = path.absolute().parent
+            raise StudyError(
+                f"there is no such study file in {folder}. `bagstudy init` writes one to start from."
+            )
         if path.suffix.lower() in (".csv", ".gz", ".parquet", ".xlsx"):
             raise StudyError(
                 "this is a table, not a study file. `bagstudy init --data TABLE` writes one for it."
