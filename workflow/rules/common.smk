@@ -23,7 +23,9 @@ except (StudyError, OSError) as error:
 
 if workflow.is_main_process:
     print(progress.announcement(plan), file=sys.stderr)
-    patches.around_a_real_run(workflow, lambda is_local: supervision.supervised(workflow, plan, SERVER, is_local))
+    patches.around_a_real_run(
+        workflow, lambda is_local: supervision.supervised(workflow, plan, SERVER, is_local)
+    )
     CHATTER = ("Select jobs", "Execute ", "Removing temporary", "Conda environments", "Assuming unrestricted")
     logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
 

@@ -50,10 +50,8 @@ def from_lanes(_: Any, values: Any, other: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         values, other = arguments[0], broadcast(builder, arguments[1])
-        above, below = (
-            builder.fcmp_ordered(">=", values, other.type(None)),
-            builder.fcmp_ordered("<", values, other),
-        )
+        above = builder.fcmp_ordered(">=", values, other.type(None))
+        below = builder.fcmp_ordered("<", values, other)
         return builder.fptosi(builder.select(builder.and_(above, below), values, other), VECTOR)
 
     return INDICES(LANES, types.float64), generate

@@ -150,7 +150,7 @@ def pairs(_: Any, first: Any, second: Any) -> Any:
     return LANES(types.float64, types.float64), generate
 
 
-def listed(context: Any, builder: Any, signature: Any, arguments: Any) -> list:
+def _listed(context: Any, builder: Any, signature: Any, arguments: Any) -> list:
     """Inside an intrinsic, the WIDTH indices in the array arguments[1] from position arguments[2] on.
 
     They are read even past the array's end, so valid indices must follow there.
@@ -165,7 +165,7 @@ def gather(_: Any, values: Any, rows: Any, start: Any, step: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data, result = data_pointer(context, builder, signature.args[0], arguments[0]), VECTOR(None)
-        for i, row in enumerate(listed(context, builder, signature, arguments)):
+        for i, row in enumerate(_listed(context, builder, signature, arguments)):
             value = builder.load(builder.gep(data, [builder.mul(row, arguments[3])]))
             result = builder.insert_element(result, value, I32(i))
         return result
@@ -186,7 +186,7 @@ def running_sums(_: Any, items: Any, order: Any, start: Any, before: Any) -> Any
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = data_pointer(context, builder, signature.args[0], arguments[0])
         data = builder.bitcast(data, ir.VectorType(ir.DoubleType(), 2).as_pointer())
-        order = listed(context, builder, signature, arguments)
+        order = _listed(context, builder, signature, arguments)
         parts = [builder.load(builder.gep(data, [item]), align=8) for item in order]
         even, odd = _join(builder, parts[::2]), _join(builder, parts[1::2])
         both = builder.fadd(even, odd)

@@ -77,9 +77,8 @@ def _partition_by_bins(table: Table, work: Workspace, index: int, cells: NDArray
     for i in range(min(len(codes), len(values))):
         code = integer(codes[i]) if len(codes) < len(values) else i
         work.marks[code >> 5] |= goes_right(rule, work.subsets[index], values[code]) << (code & 31)
-    left = _partition(
-        Marked(work.marks, codes, EVERY_LANE), cells, work.spare
-    )  # it reads ahead of its writes
+    # The codes can share the spare list, since a partition reads ahead of what it writes there.
+    left = _partition(Marked(work.marks, codes, EVERY_LANE), cells, work.spare)
     for word in range((len(values) + 31) >> 5):
         work.marks[word] = 0
     return left
