@@ -33,7 +33,7 @@ class Steps(NamedTuple):
 def nanoseconds(forest: Forest, size: TreeSize, x: Matrix, points: int) -> float:
     if len(forest.subsets) or x.columns > MOST_FEATURES:
         return math.inf
-    path = 1.3 + size.depth * (0.5 if len(forest.child) <= CACHED_NODES else 1.2)
+    path = 1.3 + size.depth * (0.4 if len(forest.child) <= CACHED_NODES else 1.2)
     return (
         2 * len(forest.child) + 400 * x.columns + (points + PATHS) * (1.3 * x.columns + forest.trees * path)
     )
