@@ -123,9 +123,12 @@ def _factorise(column: nw.Series) -> tuple[list[Any], NDArray, NDArray]:
         each_row, values = column.to_pandas().factorize()
         return values.tolist(), np.arange(len(values)), each_row
     coded = (column.cast(nw.Categorical) if column.dtype == nw.String else column).to_native()
-    distinct, each_row = coded.unique().drop_nulls(), coded.to_physical()
-    each_row = each_row.cast(int).fill_null(-1) if each_row.has_nulls() else each_row
-    return distinct.to_list(), distinct.to_physical().to_numpy().astype(int), each_row.to_numpy()
+    numbers = coded.to_physical()
+    each_row = (numbers.cast(int).fill_null(-1) if numbers.has_nulls() else numbers).to_numpy().astype(int)
+    a_row = np.full(each_row.max() + 2, -1)  # of each number
+    a_row[each_row] = np.arange(len(each_row))
+    own = np.flatnonzero(a_row[:-1] >= 0)
+    return coded.gather(a_row[own]).to_list(), own, each_row
 
 
 def _is_missing(value: Any) -> bool:
