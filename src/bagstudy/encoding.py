@@ -34,12 +34,11 @@ class Column(NamedTuple):
 
     def fill(self, out: NDArray[np.float64], column: nw.Series) -> None:
         """Missing values become NaN, and a level that was not learnt gets the code after the last."""
-        if _holds_objects(column):
-            self._fill_each(out, column)
+        if _holds_objects(column) or (self.levels is not None and _has_numeric_type(column)):
+            numbers = self._numbers_of(_distinct(column))
+            out[:] = [numbers.get(cell, np.nan) for cell in column.to_list()]
         elif column.null_count() == len(column):
             out[:] = np.nan
-        elif self.levels is not None and _has_numeric_type(column):
-            self._fill_each(out, column)
         elif _has_numeric_type(column):
             out[:] = (column if column.dtype == nw.Float64 else column.cast(nw.Float64)).to_numpy()
         elif self.levels is None:
@@ -51,10 +50,6 @@ class Column(NamedTuple):
             codes.take(each_row, out=out, mode="wrap")
         if self.levels is None and self.clip != (None, None):
             np.clip(out, self.clip[0], self.clip[1], out=out)
-
-    def _fill_each(self, out: NDArray[np.float64], column: nw.Series) -> None:
-        numbers = self._numbers_of(_distinct(column))
-        out[:] = [numbers.get(cell, np.nan) for cell in column.to_list()]
 
     def _numbers_of(self, values: list[Any]) -> Mapping[Any, float]:
         """What each of these distinct values becomes: itself as a float, or its level's code."""

@@ -19,7 +19,8 @@ from typing import NoReturn
 ADDRESS = "BAGSTUDY_JOB_SERVER"  # the variable by which a job finds the server
 FRESH = "BAGSTUDY_FRESH_JOBS"  # the variable by which a user has each job start from nothing
 _FITTING = "bagstudy.pipeline.fit_steps"
-_USUAL = ["bagstudy.sources.populations.designed", "scipy.stats"]  # imported until the run says what it needs
+# What simulations need, which the server imports until the run has said what it needs.
+SIMULATING = ["bagstudy.sources.populations.designed", "scipy.stats"]
 
 
 def delegate(module: str, name: str) -> NoReturn:
@@ -54,9 +55,8 @@ def serve(perform: Callable[[str, str], int]) -> NoReturn:
 
     signal.signal(signal.SIGTERM, end)
     listener = socket.socket(fileno=int(descriptor))
-    _import(_FITTING)
     is_loaded = _load_kernels()
-    for module in _USUAL:
+    for module in SIMULATING:
         if not select.select([sys.stdin], [], [], 0)[0]:
             _import(module)
     ahead = marshal.load(sys.stdin.buffer)

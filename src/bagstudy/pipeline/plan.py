@@ -16,6 +16,7 @@ from bagstudy.learners import comparators
 from bagstudy.pipeline import batches, imports, keys, layout, ownership
 from bagstudy.pipeline.batch_files import RESULTS, Batch, Piece
 from bagstudy.pipeline.cost import Cost, minutes
+from bagstudy.pipeline.job_server import SIMULATING
 from bagstudy.pipeline.schedule import Schedule
 from bagstudy.pipeline.specs import ChapterSpec, DrawSpec, FitSpec, ModelSpec
 from bagstudy.pipeline.study_plan import StudyPlan
@@ -209,7 +210,6 @@ class Plan:
         }
         has_rivals = any(isinstance(learner, comparators.BuiltInRival) for learner in learners)
         rivals = [name for name in imports.imported_by(Path(comparators.__file__)) if ".rivals." in name]
-        simulating = ["bagstudy.sources.populations.designed", "scipy.stats"]
         simulates = any(study.source.has_truth for study in self.studies.values())
         later = [
             "pipeline.summary_step",
@@ -218,7 +218,7 @@ class Plan:
             "pipeline.render_step",
         ]
         return [
-            *simulating * simulates,
+            *SIMULATING * simulates,
             *rivals * has_rivals,
             *sorted(named),
             *(f"bagstudy.{module}" for module in later),

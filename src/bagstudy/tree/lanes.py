@@ -104,10 +104,10 @@ def zeros(_: Any) -> Any:
 
 @intrinsic
 def at(_: Any, lanes: Any, index: Any) -> Any:
-    """The number in one lane; -1 is the last."""
+    """The number in one lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.extract_element(arguments[0], builder.and_(arguments[1], I64(WIDTH - 1)))
+        return builder.extract_element(*arguments)
 
     return types.float64(LANES, types.int64), generate
 

@@ -86,14 +86,20 @@ def gain(loss: Loss, weight: float, total: float, parent: Parent) -> float:
     if weight >= parent.weight:
         return -math.inf
     if loss.family == NORMAL:
-        excess = total - weight * parent.mean
-        return excess * excess * parent.weight / (weight * (parent.weight - weight))
+        return _normal_gain(weight, total, parent)
     other = parent.total - total
     if loss.family == TWEEDIE:  # r^(2 - p) would magnify what subtraction leaves of a total of 0
         least = RESIDUE * parent.total
         total, other = total if total > least else 0.0, other if other > least else 0.0
     rest = deviance(loss, parent.weight - weight, other, parent.mean)
     return max(deviance(loss, weight, total, parent.mean) + rest, 0.0)
+
+
+@inline
+def _normal_gain(weight: Lanes, total: Lanes, parent: Parent) -> Lanes:
+    """Of one cut, or of a vector of them."""
+    excess = total - weight * parent.mean
+    return excess * excess * parent.weight / (weight * (parent.weight - weight))
 
 
 class Slopes(NamedTuple):
@@ -130,9 +136,9 @@ def gain_bound(loss: Loss, weight: Lanes, total: Lanes, parent: Parent) -> Lanes
     Both children miss their expected totals by the same excess, and each one's deviance is at most
     excess² over `_variance`.
     """
-    excess = total - weight * parent.mean
     if loss.family == NORMAL:
-        return excess * excess * parent.weight / (weight * (parent.weight - weight))
+        return _normal_gain(weight, total, parent)
+    excess = total - weight * parent.mean
     left = _variance(loss, weight, total, parent.mean)
     right = _variance(loss, parent.weight - weight, max(parent.total - total, 0.0), parent.mean)
     return excess * excess * (left + right) / (left * right)

@@ -28,8 +28,9 @@ def _block(nodes: int, x: Matrix) -> int:
 
 
 def nanoseconds(forest: Forest, size: TreeSize, x: Matrix, points: int) -> float:
-    is_cached, steps = _block(size.nodes, x) * x.columns <= CACHED_VALUES, points * forest.trees * size.depth
-    visits = min(len(forest.child), steps) * math.ceil(points / _block(size.nodes, x))
+    block, steps = _block(size.nodes, x), points * forest.trees * size.depth
+    is_cached = block * x.columns <= CACHED_VALUES
+    visits = min(len(forest.child), steps) * math.ceil(points / block)
     return 10 * visits + (0.5 * points * forest.trees + 0.6 * steps) * (1 if is_cached else 2)
 
 
